@@ -10,9 +10,11 @@ import peewee
 
 import soundpost
 import soundpost.testing
+import soundpost_launcher
 from soundpost.host.contract import SPECS
 
 PINNED = Path(__file__).with_name("public_api.txt")
+MODULES = {"": soundpost, "testing.": soundpost.testing, "launcher.": soundpost_launcher}
 
 
 def spelt(value):
@@ -51,7 +53,7 @@ def members(name, kind):
 
 
 def public_api():
-    for prefix, module in (("", soundpost), ("testing.", soundpost.testing)):
+    for prefix, module in MODULES.items():
         for name in module.__all__:
             if inspect.isclass(value := getattr(module, name)):
                 yield from members(prefix + name, value)

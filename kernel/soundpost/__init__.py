@@ -110,10 +110,6 @@ from soundpost.web.wire import (
     without_password,
     without_secrets,
 )
-from soundpost_launcher.build import Build, running_build
-from soundpost_launcher.process import PythonProcess
-from soundpost_launcher.releases import ReleaseError, Releases
-from soundpost_launcher.state import ReleaseState
 
 __all__ = [
     "ACCOUNT",
@@ -147,7 +143,6 @@ __all__ = [
     "AuthRequired",
     "BackupPart",
     "BackupSongs",
-    "Build",
     "CallStats",
     "Candidate",
     "Catalogue",
@@ -200,13 +195,9 @@ __all__ = [
     "Provider",
     "ProviderAccess",
     "Providers",
-    "PythonProcess",
     "Query",
     "RateLimited",
     "Rejection",
-    "ReleaseError",
-    "ReleaseState",
-    "Releases",
     "Service",
     "Services",
     "Setting",
@@ -259,7 +250,6 @@ __all__ = [
     "read_reply",
     "read_upload",
     "route",
-    "running_build",
     "same_name",
     "save_file",
     "search_page",

@@ -26,7 +26,6 @@ from soundpost.services import Services
 from soundpost.store import Store
 from soundpost.tables import Counter
 from soundpost.web.router import Router
-from soundpost_launcher.releases import Releases
 
 log = logging.getLogger("soundpost")
 POLL_INTERVAL = 0.5
@@ -49,10 +48,8 @@ class Kernel:
         self.data_dir = data_dir.absolute()
         self.drafts_dir = self.data_dir / ".drafts"
         self.serving = serving
-        self.store = Store(chosen := database_at(database, self.data_dir))
-        self.database_path = chosen.path
+        self.store = Store(database_at(database, self.data_dir))
         self.config = settings.Config(self.store, self._settings_changed)
-        self.releases = Releases(self.data_dir, is_postgres=not chosen.path, database=chosen.path)
         self.registry = Registry(self.redact, self.config)
         self.secrets: set[str] = set()  # besides those in settings
         self.hooks = Hooks(self.registry)
@@ -70,8 +67,8 @@ class Kernel:
         try:
             # The database holds secrets, so it is for its owner's eyes only.
             self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if self.database_path and not self.database_path.exists():
-                self.database_path.touch(mode=0o600)
+            if self.store.path and not self.store.path.exists():
+                self.store.path.touch(mode=0o600)
         except OSError as error:
             raise Unavailable(f"Cannot keep data in {error.filename}: {error.strerror}") from None
         try:

@@ -26,6 +26,10 @@ class Store:
     """Runs functions that query tables. Each call is one transaction."""
 
     def __init__(self, database: Database) -> None:
+        self.path: Path | None = database.path
+        """The SQLite file, or None on PostgreSQL."""
+        self.label: str = database.label
+        """What to call the database in a message. It holds no password."""
         self._database = database
         # One thread answers short reads faster than several do, as they would fight for the GIL.
         self._writer, self._reader, self._slow_reader = (
@@ -36,10 +40,6 @@ class Store:
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
         self._writes = 0
-
-    @property
-    def is_sqlite(self) -> bool:
-        return self._database.path is not None
 
     async def read(self, function: Callable[[], T], *, slow: bool = False) -> T:
         """Read from one snapshot. Pass `slow` for a long read, so that short ones need not wait."""
@@ -61,7 +61,7 @@ class Store:
 
     async def snapshot(self, target: Path) -> None:
         """Copy the database as it is at one moment to a new file. Writes go on meanwhile."""
-        if not self.is_sqlite:
+        if self.path is None:
             raise Invalid("The database is PostgreSQL, so copy it with pg_dump")
         target.touch(mode=0o600, exist_ok=False)
         await self._run(
@@ -100,7 +100,7 @@ class Store:
             raise
         except self._database.failures as error:
             cause = str(error).partition("\n")[0]  # further lines may quote a row
-            raise Unavailable(f"The database {self._database.label} failed: {cause}") from None
+            raise Unavailable(f"The database {self.label} failed: {cause}") from None
 
     # What follows is for the kernel alone.
 

@@ -151,7 +151,7 @@ async def test_a_path_keeps_bytes_that_are_not_utf8(store):
 async def test_a_new_database_is_for_its_owner_alone(open_kernel):
     kernel = await open_kernel()
     assert kernel.data_dir.stat().st_mode & 0o777 == 0o700
-    assert kernel.database_path.stat().st_mode & 0o777 == 0o600
+    assert kernel.store.path.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.sqlite

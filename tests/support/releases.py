@@ -17,8 +17,8 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from soundpost import Build, Releases, running_build
 from soundpost.testing import until
+from soundpost_launcher import Build, Releases, running_build
 from soundpost_plugins.upgrade.stamping import stamp
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -59,7 +59,7 @@ def soundpost(*arguments, status=0):
 
 
 def checkout(folder, version, changes={}):  # noqa: B006
-    for name in ("kernel", "plugins"):
+    for name in ("kernel", "launcher", "plugins"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for file in filter(Path.is_file, ROOT.glob("[!.]*")):
         shutil.copy(file, folder)

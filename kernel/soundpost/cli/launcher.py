@@ -11,6 +11,7 @@ import orjson
 from soundpost.files import atomic_path
 from soundpost.kernel import Kernel, log
 from soundpost.web.routes import API
+from soundpost_launcher import Releases
 from soundpost_launcher.process import REPORT
 
 SETTLING = 3  # seconds in which a background job may yet bring a new release down
@@ -39,7 +40,7 @@ async def until_another_release_is_wanted(kernel: Kernel) -> None:
     while True:
         await asyncio.sleep(POLL_INTERVAL)
         with suppress(OSError):  # such as too many open files, which must not end the server
-            if (await asyncio.to_thread(kernel.releases.state)).wanted is not None:
+            if (await asyncio.to_thread(Releases(kernel.data_dir).state)).wanted is not None:
                 break
     log.info("Restarting in %d s, to change the release", NOTICE)
     await asyncio.sleep(NOTICE)

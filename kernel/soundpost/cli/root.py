@@ -57,7 +57,7 @@ def _plugin_classes() -> dict[str, type]:
 
     # Asking for help creates no data folder, and works with a broken one.
     try:
-        if (path := make_kernel().database_path) is None or path.exists():
+        if (path := make_kernel().store.path) is None or path.exists():
             return run_quietly(loaded)
     except (SoundpostError, click.ClickException):
         pass

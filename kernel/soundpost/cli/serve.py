@@ -37,7 +37,7 @@ def serve(music_dirs: tuple[Path, ...], host: str, port: int, base_path: str, tr
                 raise Conflict(f"Another server is already using {kernel.data_dir}")
             undo.callback(unlock)
             status.status_file(kernel).unlink(missing_ok=True)
-            if kernel.database_path and (warning := network_share_warning(kernel.database_path)):
+            if kernel.store.path and (warning := network_share_warning(kernel.store.path)):
                 log.warning("%s", warning)
             await kernel.run_plugins()
             if music_dirs:

@@ -16,7 +16,6 @@ from soundpost.playback.activity import Activity
 from soundpost.services import Service, Services
 from soundpost.settings import Config
 from soundpost.store import Store
-from soundpost_launcher.releases import Releases
 
 if TYPE_CHECKING:
     from soundpost.host.plugins import Plugins
@@ -42,14 +41,14 @@ class Context(Generic[S]):
         self.plugins: Plugins = kernel.plugins
         self.network: Network = kernel.network
         self.activity: Activity = kernel.activity
-        self.releases: Releases = kernel.releases
+        self.server_dir: Path = kernel.data_dir
+        """The server's data folder. Keep the plugin's files in `data_dir`."""
         self.drafts_dir: Path = kernel.drafts_dir
         """A place for audio drafts, which is swept after a crash."""
         self.redact: Callable[[str], str] = kernel.redact
         """Masks secret settings, and the parts of URLs and headers where secrets travel."""
         self.jobs = Jobs(kernel.store, name, self.log, kernel.redact)
         self._secrets = kernel.secrets
-        self._data_dir = kernel.data_dir / name
         self._undo = AsyncExitStack()
 
     @property
@@ -65,8 +64,8 @@ class Context(Generic[S]):
     @property
     def data_dir(self) -> Path:
         """The plugin's own folder, inside the server's data folder."""
-        self._data_dir.mkdir(exist_ok=True)
-        return self._data_dir
+        (folder := self.server_dir / self.name).mkdir(exist_ok=True)
+        return folder
 
     def conceal(self, *secrets: str) -> None:
         """Mask these in logs and errors, as secret settings are, until the process ends."""

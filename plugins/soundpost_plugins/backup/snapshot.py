@@ -22,7 +22,7 @@ DISPOSABLE = {Path("cache"), Path("covers/thumbnails")}
 
 
 async def take(ctx: Context[NoSettings], target: Path, job: Job) -> None:
-    data_dir = ctx.data_dir.parent
+    data_dir = ctx.server_dir
     if target.resolve().is_relative_to(data_dir.resolve()):
         raise Invalid("A snapshot must be outside the data folder")
     if os.path.lexists(target):

@@ -22,7 +22,7 @@ FOLDERS_PER_WRITE = 50
 
 
 async def current_layout(ctx: Context[ScannerSettings]) -> Layout:
-    return await in_thread(Layout, ctx.settings, ctx.data_dir.parent)
+    return await in_thread(Layout, ctx.settings, ctx.server_dir)
 
 
 async def current_readers(ctx: Context[ScannerSettings]) -> frozenset[str]:

@@ -85,7 +85,7 @@ class Watcher:
                 if count == 0:
                     self._began()
                 if events:
-                    layout = Layout(self._ctx.settings, self._ctx.data_dir.parent)
+                    layout = Layout(self._ctx.settings, self._ctx.server_dir)
                     self._tell(changes_in(layout, events))
 
     def _read_ahead(self) -> None:

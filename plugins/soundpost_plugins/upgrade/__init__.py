@@ -15,15 +15,14 @@ from soundpost import (
     Invalid,
     Job,
     Message,
-    ReleaseError,
     SoundpostError,
     command,
     follow,
     hookimpl,
     in_thread,
     route,
-    running_build,
 )
+from soundpost_launcher import ReleaseError, Releases, running_build
 from soundpost_plugins.upgrade import wire
 from soundpost_plugins.upgrade.applying import apply
 from soundpost_plugins.upgrade.building import Builder
@@ -57,8 +56,9 @@ class Upgrade:
 
     def __init__(self, ctx: Context[UpgradeSettings]) -> None:
         self.ctx = ctx
-        self.releases = ctx.releases
-        self.tracker = Tracker(ctx.releases)
+        database = ctx.store.path
+        self.releases = Releases(ctx.server_dir, is_postgres=not database, database=database)
+        self.tracker = Tracker(self.releases)
 
     @hookimpl
     async def diagnose(self) -> list[Finding]:
@@ -132,7 +132,7 @@ class Upgrade:
         click.echo(f"This is Soundpost {running} ({running.channel}, {running.build_type}).")
         if said := (progress := await self.progress()).error or progress.current_step:
             click.echo(said)
-        release = (await find_offer(self.ctx, running)).release
+        release = (await self._offer()).release
         if release.build.is_newer_than(running):
             click.echo(f"Soundpost {release.build} is available. Run: soundpost upgrade apply")
             click.echo(release.release_notes, nl=bool(release.release_notes))
@@ -197,9 +197,12 @@ class Upgrade:
             wheels=wheels,
         )
 
+    async def _offer(self) -> Offer:
+        return await find_offer(self.ctx, running_build(), self.releases.platform)
+
     async def _look(self) -> Offer | wire.Absent:
         try:
-            return await find_offer(self.ctx, running_build())
+            return await self._offer()
         except SoundpostError as error:
             return wire.Absent(error=self.ctx.redact(str(error)))
 
@@ -211,7 +214,7 @@ class Upgrade:
                 raise Conflict("The server is still changing to another release")
             if state.wanted is not None:
                 raise Conflict("A change of release is waiting. Start the server to make it.")
-            offer = await find_offer(self.ctx, running_build())
+            offer = await self._offer()
             if not offer.release.build.is_newer_than(running_build()):
                 return None
 
@@ -221,7 +224,7 @@ class Upgrade:
 
                 with lock:
                     self.tracker.on_change = show
-                    await apply(self.ctx, offer, self.tracker)
+                    await apply(self.ctx, self.releases, offer, self.tracker)
 
             job = self.ctx.jobs.start("upgrade", work)
             lock = stack.pop_all()

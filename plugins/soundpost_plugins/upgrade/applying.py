@@ -7,7 +7,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from soundpost import Context, SoundpostError, Unavailable, in_thread, running_build
+from soundpost import Context, SoundpostError, Unavailable, in_thread
+from soundpost_launcher import Releases, running_build
 from soundpost_plugins.upgrade.fetching import Offer, download
 from soundpost_plugins.upgrade.installing import Trial, install
 from soundpost_plugins.upgrade.progress import Tracker
@@ -16,28 +17,30 @@ from soundpost_plugins.upgrade.settings import UpgradeSettings
 ROOM_PER_BYTE = 5  # the wheels, and what they unpack to
 
 
-async def apply(ctx: Context[UpgradeSettings], offer: Offer, tracker: Tracker) -> None:
+async def apply(
+    ctx: Context[UpgradeSettings], releases: Releases, offer: Offer, tracker: Tracker
+) -> None:
     """The caller is inside `releases.alone()`."""
     try:
         tracker.update("downloading", 0, "Preparing")
-        await in_thread(ctx.releases.record_failure, "")
-        async with _scratch(ctx.releases.folder) as scratch:
-            await _prepare(ctx, offer, tracker, scratch)
+        await in_thread(releases.record_failure, "")
+        async with _scratch(releases.folder) as scratch:
+            await _prepare(ctx, releases, offer, tracker, scratch)
     except asyncio.CancelledError:
-        if ctx.releases.state().wanted is None:
-            ctx.releases.record_failure("The upgrade was interrupted.")
+        if releases.state().wanted is None:
+            releases.record_failure("The upgrade was interrupted.")
         raise
     except (SoundpostError, OSError) as error:
         refusal = f"Soundpost {offer.release.build} was refused, and {running_build()} stays."
         failure = f"{refusal} {ctx.redact(str(error))}"
-        await in_thread(ctx.releases.record_failure, failure)
+        await in_thread(releases.record_failure, failure)
         raise SoundpostError(failure) from None
     finally:
         tracker.clear()
 
 
 async def _prepare(
-    ctx: Context[UpgradeSettings], offer: Offer, tracker: Tracker, scratch: Path
+    ctx: Context[UpgradeSettings], releases: Releases, offer: Offer, tracker: Tracker, scratch: Path
 ) -> None:
     total, done = sum(each.size for each in offer.wheels), 0
     if shutil.disk_usage(scratch).free < (needed := total * ROOM_PER_BYTE):
@@ -65,7 +68,7 @@ async def _prepare(
 
     tracker.update("replacing", 90, "Selecting it")
     patience = ctx.settings.start_timeout
-    await in_thread(ctx.releases.ask_for, packages, plugins=plugins, patience=patience)
+    await in_thread(releases.ask_for, packages, plugins=plugins, patience=patience)
 
 
 @asynccontextmanager

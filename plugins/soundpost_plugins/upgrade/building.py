@@ -13,7 +13,8 @@ from pathlib import Path
 import attrs
 import orjson
 
-from soundpost import Build, Conflict, Invalid, NotFound, atomic_path
+from soundpost import Conflict, Invalid, NotFound, atomic_path
+from soundpost_launcher import Build
 from soundpost_plugins.upgrade.manifest import FORMAT, BuildType, Channel, Manifest, Release, Wheel
 from soundpost_plugins.upgrade.stamping import stamp
 

@@ -10,7 +10,8 @@ import aiohttp
 import attrs
 from yarl import URL
 
-from soundpost import Build, Conflict, Context, SourceError, open_url, read_body
+from soundpost import Conflict, Context, SourceError, open_url, read_body
+from soundpost_launcher import Build
 from soundpost_plugins.upgrade.manifest import Manifest, Release, Wheel
 from soundpost_plugins.upgrade.settings import UpgradeSettings, is_trustworthy
 
@@ -30,7 +31,7 @@ class Offer:
     wheels: list[Wheel]
 
 
-async def find_offer(ctx: Context[UpgradeSettings], running: Build) -> Offer:
+async def find_offer(ctx: Context[UpgradeSettings], running: Build, platform: str) -> Offer:
     if not ctx.settings.manifest_url:
         raise Conflict(NO_ADDRESS)
     url = URL(ctx.settings.manifest_url)
@@ -41,7 +42,7 @@ async def find_offer(ctx: Context[UpgradeSettings], running: Build) -> Offer:
         raise SourceError(f"The manifest did not arrive within {MANIFEST_SECONDS} s") from None
     release = manifest.newest(running.channel, running.build_type)
     folder = next_hop(url, release.download_url_prefix or ".")
-    return Offer(release, folder, release.wheels_for(ctx.releases.platform))
+    return Offer(release, folder, release.wheels_for(platform))
 
 
 async def download(

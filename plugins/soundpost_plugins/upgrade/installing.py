@@ -4,7 +4,8 @@ import asyncio
 import os
 from pathlib import Path
 
-from soundpost import Build, Context, PythonProcess, SoundpostError
+from soundpost import Context, SoundpostError
+from soundpost_launcher import Build, PythonProcess
 from soundpost_plugins.upgrade.settings import UpgradeSettings
 
 TICK = 0.1

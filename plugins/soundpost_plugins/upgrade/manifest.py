@@ -7,7 +7,8 @@ from typing import Literal
 import attrs
 import orjson
 
-from soundpost import Build, Invalid, NotFound, SourceError, structure
+from soundpost import Invalid, NotFound, SourceError, structure
+from soundpost_launcher import Build
 
 Channel = Literal["stable", "dev"]
 BuildType = Literal["full", "lite"]

@@ -7,7 +7,8 @@ from typing import Literal
 import attrs
 import orjson
 
-from soundpost import Releases, atomic_path
+from soundpost import atomic_path
+from soundpost_launcher import Releases
 
 Status = Literal["idle", "downloading", "testing", "replacing", "resetting", "restarting", "failed"]
 

@@ -8,7 +8,7 @@ import re
 import zipfile
 from pathlib import Path
 
-from soundpost import Build
+from soundpost_launcher import Build
 
 WEB_PLAYER = "soundpost_plugins/web/"
 

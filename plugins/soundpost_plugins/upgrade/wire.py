@@ -5,7 +5,7 @@ from typing import Self
 
 import attrs
 
-from soundpost import running_build
+from soundpost_launcher import running_build
 from soundpost_plugins.upgrade.fetching import Offer
 from soundpost_plugins.upgrade.manifest import BuildType, Channel
 

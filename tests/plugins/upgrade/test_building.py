@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from soundpost import Build
+from soundpost_launcher import Build
 from soundpost_plugins.upgrade.stamping import stamp
 from support.releases import (
     FIRST,

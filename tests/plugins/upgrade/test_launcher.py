@@ -8,8 +8,8 @@ import socket
 
 import pytest
 
-from soundpost import Releases, running_build
 from soundpost.testing import until
+from soundpost_launcher import Releases, running_build
 from soundpost_launcher.arguments import Arguments
 from support.releases import (
     CANNOT_BE_IMPORTED,

@@ -5,8 +5,9 @@ import asyncio
 import pytest
 from yarl import URL
 
-from soundpost import Invalid, SourceError, running_build
+from soundpost import Invalid, SourceError
 from soundpost.testing import until
+from soundpost_launcher import running_build
 from soundpost_plugins.upgrade.fetching import next_hop
 from support.releases import FIRST, PLATFORM, SECOND, describe, entry
 
@@ -28,8 +29,8 @@ async def failure(server):
         return (await server.call("GET /upgrade/progress")).get("error")
 
     error = await until(failed, timeout=120)
-    assert server.ctx.releases.state().wanted is None
-    assert list(server.ctx.releases.folder.glob("[0-9]*")) == []
+    assert server.plugin("upgrade").releases.state().wanted is None
+    assert list(server.plugin("upgrade").releases.folder.glob("[0-9]*")) == []
     return error
 
 
@@ -146,7 +147,7 @@ async def test_the_manifest_is_fetched_through_the_proxy(subscriber, origin, sta
 async def test_a_bad_download_is_refused_and_leaves_nothing(subscriber, publisher, sent, cause):
     publisher.origin.serve(publisher.offer(b"promised"), sent, chunked=True)
     assert cause in await failure(subscriber)
-    await until(lambda: not list(subscriber.ctx.releases.folder.glob("scratch-*")))
+    await until(lambda: not list(subscriber.plugin("upgrade").releases.folder.glob("scratch-*")))
 
 
 @pytest.mark.sqlite

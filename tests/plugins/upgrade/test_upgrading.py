@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from soundpost import Releases, running_build
 from soundpost.testing import until
+from soundpost_launcher import Releases, running_build
 from support.releases import (
     CANNOT_BE_IMPORTED,
     FIRST,
@@ -26,12 +26,13 @@ pytestmark = pytest.mark.sqlite
 BASE = running_build().version
 PLUGIN = """
 import soundpost
+import soundpost_launcher
 
 class Greeter:
     api_version = 1
 
     def __init__(self):
-        assert soundpost.running_build().version != "%s", "it needs the old release"
+        assert soundpost_launcher.running_build().version != "%s", "it needs the old release"
 
     @soundpost.route("GET /greeting")
     async def greet(self) -> str:

@@ -9,8 +9,12 @@ import os
 import sys
 
 from soundpost_launcher.arguments import Arguments
-from soundpost_launcher.process import RELEASE, RESTART, command_for, environment_for
+from soundpost_launcher.build import Build, running_build
+from soundpost_launcher.process import RELEASE, RESTART, PythonProcess, command_for, environment_for
 from soundpost_launcher.releases import ReleaseError, Releases
+from soundpost_launcher.state import ReleaseState
+
+__all__ = ["Build", "PythonProcess", "ReleaseError", "ReleaseState", "Releases", "running_build"]
 
 
 def main() -> None:
