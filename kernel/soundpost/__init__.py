@@ -47,7 +47,8 @@ from soundpost.files import atomic_path, check_absolute, save_file
 from soundpost.host.context import Context
 from soundpost.host.contract import API_VERSION, hookimpl
 from soundpost.host.hooks import CallStats, Hooks, Outcome
-from soundpost.host.plugins import PluginInfo, Plugins
+from soundpost.host.plugins import Plugins
+from soundpost.host.status import PluginInfo
 from soundpost.jobs import Job, Jobs
 from soundpost.network.pace import Pace
 from soundpost.network.replies import read_reply
@@ -100,7 +101,7 @@ from soundpost.values import (
     Tags,
 )
 from soundpost.web.media import content_type
-from soundpost.web.routes import route
+from soundpost.web.routes import Route, route
 from soundpost.web.uploads import read_upload
 from soundpost.web.wire import (
     Message,
@@ -198,6 +199,7 @@ __all__ = [
     "Query",
     "RateLimited",
     "Rejection",
+    "Route",
     "Service",
     "Services",
     "Setting",

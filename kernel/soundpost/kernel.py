@@ -16,6 +16,7 @@ from soundpost.errors import Invalid, Unavailable
 from soundpost.host import plugins
 from soundpost.host.discovery import Installed
 from soundpost.host.hooks import Hooks, Registry
+from soundpost.host.status import ServerStatus
 from soundpost.jobs import Jobs
 from soundpost.migrations import Migration
 from soundpost.network.service import Network
@@ -60,6 +61,7 @@ class Kernel:
             self.store, lambda song: self.hooks.each(hookspecs.on_song_deleted, song=song)
         )
         self.plugins = plugins.Plugins(self, discover)
+        self.server = ServerStatus(self.data_dir)
         self.router = Router(self, _tidy_base_path(base_path))
         self.jobs = Jobs(self.store, "kernel", log, self.redact)
 

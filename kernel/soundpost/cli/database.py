@@ -4,7 +4,6 @@ import click
 
 from soundpost.cli.commands import follow
 from soundpost.cli.frame import Group, run_quietly
-from soundpost.cli.status import server_is_running
 from soundpost.errors import Conflict
 from soundpost.jobs import Job
 from soundpost.kernel import Kernel
@@ -28,7 +27,7 @@ def copy(url: str, leave_out: tuple[str, ...]) -> None:
                 kernel, url, leave_out, lambda name: setattr(job, "step", name)
             )
 
-        if server_is_running(kernel):
+        if kernel.server.is_running():
             raise Conflict(
                 "Stop the server first, or what it writes from now on would be left behind"
             )

@@ -5,16 +5,22 @@ import orjson
 
 from soundpost.cli.frame import Group, run_quietly
 from soundpost.cli.output import print_table
-from soundpost.cli.status import plugins_now
 from soundpost.convert import to_json
 from soundpost.errors import PluginError
-from soundpost.host.plugins import PluginInfo
+from soundpost.host.status import PluginInfo
 from soundpost.kernel import Kernel
 
 
 @click.group(cls=Group)
 def plugins() -> None:
     """List, switch, install, write and check plugins."""
+
+
+async def _plugins_now(kernel: Kernel) -> dict[str, PluginInfo]:
+    """The running server's plugins, or else those of a trial start."""
+    if (found := await kernel.plugins.in_server()) is None:
+        await kernel.run_plugins()
+    return {each.name: each for each in found or kernel.plugins.all()}
 
 
 def _state(info: PluginInfo) -> str:
@@ -29,7 +35,7 @@ def _print_json(value: object) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
 def list_plugins(as_json: bool) -> None:
     """List the installed plugins."""
-    found = list(run_quietly(plugins_now).values())
+    found = list(run_quietly(_plugins_now).values())
     if as_json:
         _print_json(found)
         return
@@ -46,7 +52,7 @@ def info(name: str) -> None:
 
     async def work(kernel: Kernel) -> None:
         kernel.plugins.info(name)
-        found = (await plugins_now(kernel))[name]
+        found = (await _plugins_now(kernel))[name]
         click.echo(f"{name} {found.version}: {found.summary}\nState: {_state(found)}")
         if found.error:
             click.echo(found.error)
@@ -78,7 +84,7 @@ def enable(name: str, alias: str | None) -> None:
 
     async def work(kernel: Kernel) -> None:
         enabled = (await kernel.plugins.enable(name, alias=alias)).name
-        if error := (await plugins_now(kernel))[enabled].error:
+        if error := (await _plugins_now(kernel))[enabled].error:
             raise PluginError(f"{enabled} is enabled, but not running. {error}")
         click.echo(f"{enabled} is on.")
 
@@ -92,7 +98,7 @@ def disable(name: str) -> None:
 
     async def work(kernel: Kernel) -> None:
         await kernel.plugins.disable(name)
-        await plugins_now(kernel)
+        await _plugins_now(kernel)
         click.echo(f"{name} is off.")
 
     run_quietly(work)

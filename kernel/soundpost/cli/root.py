@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from soundpost.cli import config, database, doctor, plugins, serve
+from soundpost.cli import config, database, plugins, serve
 from soundpost.cli.frame import Command, Group, location_options, make_kernel, run, run_quietly
 from soundpost.errors import SoundpostError
 from soundpost.host.contract import marked
@@ -79,7 +79,7 @@ def _plugin_command(plugin: str, name: str, function: Any) -> Command:
 @click.group(
     "soundpost",
     cls=Root,
-    commands=[serve.serve, plugins.plugins, config.config, database.database, doctor.doctor],
+    commands=[serve.serve, plugins.plugins, config.config, database.database],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="soundpost")

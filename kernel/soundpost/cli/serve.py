@@ -9,12 +9,10 @@ from pathlib import Path
 import click
 from aiohttp import web
 
-from soundpost.cli import launcher, status
+from soundpost.cli import launcher
 from soundpost.cli.frame import Command, run
-from soundpost.database.mounts import network_share_warning
 from soundpost.errors import Conflict, Unavailable
-from soundpost.files import try_lock
-from soundpost.kernel import Kernel, log
+from soundpost.kernel import Kernel
 from soundpost.protocols.library import MUSIC_FOLDERS
 from soundpost_launcher.process import RESTART
 
@@ -32,13 +30,10 @@ def serve(music_dirs: tuple[Path, ...], host: str, port: int, base_path: str, tr
 
     async def work(kernel: Kernel) -> None:
         async with AsyncExitStack() as undo:
-            if not (unlock := try_lock(status.server_lock(kernel), wait=1)):
+            if not (unlock := kernel.server.claim()):
                 launcher.report(blocked=True)
                 raise Conflict(f"Another server is already using {kernel.data_dir}")
             undo.callback(unlock)
-            status.status_file(kernel).unlink(missing_ok=True)
-            if kernel.store.path and (warning := network_share_warning(kernel.store.path)):
-                log.warning("%s", warning)
             await kernel.run_plugins()
             if music_dirs:
                 await kernel.services.get(MUSIC_FOLDERS).add(music_dirs)
@@ -57,7 +52,7 @@ def serve(music_dirs: tuple[Path, ...], host: str, port: int, base_path: str, tr
             address = f"http://{shown}:{runner.addresses[0][1]}{kernel.router.base_path}"
             click.echo(f"Soundpost is listening on {address} (data in {kernel.data_dir})")
             kernel.jobs.spawn(launcher.report_health(kernel))
-            undo.callback(kernel.jobs.spawn(status.publish(kernel)).cancel)
+            undo.callback(kernel.jobs.spawn(kernel.server.publish(kernel.plugins._status)).cancel)
             await launcher.until_another_release_is_wanted(kernel)
 
     # A trial runs beside the real server, so its plugins must hold back as they do for a command.

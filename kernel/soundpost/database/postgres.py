@@ -8,7 +8,6 @@ from typing import Any
 import peewee
 
 from soundpost.errors import Invalid, Unavailable
-from soundpost.values import Finding
 
 # Advisory locks belong to a database, which several installations may share by schema.
 LOCK_KEY = "hashtextextended(current_schema() || ' soundpost ' || %s, 0)"
@@ -94,7 +93,3 @@ class Postgres(peewee.PostgresqlDatabase):
             return unlock
         connection.close()
         return None
-
-    def examine(self) -> list[Finding]:
-        version = self.execute_sql("SHOW server_version").fetchone()[0].split()[0]
-        return [Finding(level="ok", message=f"{self.label}, PostgreSQL {version}")]

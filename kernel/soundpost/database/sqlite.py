@@ -6,9 +6,7 @@ from typing import Any
 
 import peewee
 
-from soundpost.database.mounts import network_share_warning
 from soundpost.files import try_lock
-from soundpost.values import Finding
 
 BUSY_TIMEOUT = 30
 PRAGMAS = {
@@ -48,11 +46,3 @@ class Sqlite(peewee.SqliteDatabase):
 
     def try_lock(self, name: str) -> Callable[[], None] | None:
         return try_lock(self.path.with_name(f"{self.path.name}-locks") / name)
-
-    def examine(self) -> list[Finding]:
-        if (verdict := self.execute_sql("PRAGMA quick_check").fetchone()[0]) != "ok":
-            return [Finding(level="error", message=f"{self.label} is damaged: {verdict}")]
-        findings = [Finding(level="ok", message=f"{self.label} passes its integrity check")]
-        if warning := network_share_warning(self.path):
-            findings.append(Finding(level="warning", message=warning))
-        return findings

@@ -16,6 +16,7 @@ from soundpost.playback.activity import Activity
 from soundpost.services import Service, Services
 from soundpost.settings import Config
 from soundpost.store import Store
+from soundpost.web.routes import Route
 
 if TYPE_CHECKING:
     from soundpost.host.plugins import Plugins
@@ -43,6 +44,10 @@ class Context(Generic[S]):
         self.activity: Activity = kernel.activity
         self.server_dir: Path = kernel.data_dir
         """The server's data folder. Keep the plugin's files in `data_dir`."""
+        self.base_path: str = kernel.router.base_path
+        """Where a reverse proxy puts the server, such as `/music`."""
+        self.routes: Callable[[], list[Route]] = kernel.router.live_routes
+        """Lists the routes of the kernel and of the running plugins."""
         self.drafts_dir: Path = kernel.drafts_dir
         """A place for audio drafts, which is swept after a crash."""
         self.redact: Callable[[str], str] = kernel.redact

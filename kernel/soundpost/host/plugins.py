@@ -15,8 +15,8 @@ import peewee
 from soundpost.errors import Conflict, Invalid, NotFound, PluginError, suggest
 from soundpost.host.contract import implementations
 from soundpost.host.discovery import Installed, discover, site_dir_in
-from soundpost.host.hooks import CallStats
 from soundpost.host.slot import Slot
+from soundpost.host.status import PluginInfo, Status
 from soundpost.tables import Table
 
 if TYPE_CHECKING:
@@ -32,7 +32,6 @@ RESERVED = (
     "plugins",
     "config",
     "serve",
-    "doctor",
     "database",
     "soundpost",
 )
@@ -47,23 +46,6 @@ class Switch(Table):
 
     class Meta:
         table_name = "plugin_switch"
-
-
-@attrs.frozen(kw_only=True)
-class PluginInfo:
-    """A plugin as listed. `error` says why it is not running although it is enabled."""
-
-    name: str
-    plugin: str
-    version: str
-    summary: str
-    built_in: bool
-    enabled: bool
-    running: bool
-    error: str
-    hooks: list[str]
-    routes: list[str]
-    calls: dict[str, CallStats]
 
 
 class Plugins:
@@ -82,6 +64,14 @@ class Plugins:
 
     def all(self) -> list[PluginInfo]:
         return [self.info(name) for name in sorted(self._slots)]
+
+    async def in_server(self) -> list[PluginInfo] | None:
+        """For a command: the plugins as the running server has them. None if no server runs."""
+        theirs = await self._kernel.server.plugins(self._kernel.store._revisions.get(TOPIC, 0))
+        if theirs is None:
+            return None
+        enabled = (each for each in theirs if each.enabled)
+        return list({each.name: each for each in (*self.all(), *enabled)}.values())
 
     def info(self, name: str) -> PluginInfo:
         slot = self._slot(name)
@@ -175,6 +165,9 @@ class Plugins:
         return self._slots[name]
 
     # What follows is for the kernel alone.
+
+    def _status(self) -> Status:
+        return Status(revision=self._revision, plugins=self.all())
 
     async def _run(self, may_run: Callable[[Slot], bool]) -> None:
         self._may_run = may_run

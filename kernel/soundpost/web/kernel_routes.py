@@ -1,15 +1,11 @@
 """What the server answers with every plugin off."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 import attrs
 
-from soundpost.web.openapi import document
 from soundpost.web.routes import route
 from soundpost_launcher.build import running_build
-
-if TYPE_CHECKING:
-    from soundpost.web.router import Router
 
 
 @attrs.frozen(kw_only=True)
@@ -27,9 +23,6 @@ class Version:
 
 
 class KernelRoutes:
-    def __init__(self, router: "Router") -> None:
-        self._router = router
-
     @route("GET /health", public=True)
     async def health(self) -> Health:
         """Say that the server is up."""
@@ -46,9 +39,3 @@ class KernelRoutes:
             build_time=build.build_time,
             build_type=build.build_type,
         )
-
-    @route("GET /openapi.json", public=True)
-    async def openapi(self) -> dict[str, Any]:
-        """Describe the routes of the plugins that are running."""
-        router = self._router
-        return document(router.live_routes(), running_build().version, router.base_path)

@@ -42,10 +42,10 @@ class Router:
     def __init__(self, kernel: "Kernel", base_path: str) -> None:
         self._kernel = kernel
         self.base_path = base_path
-        self._own = KernelRoutes(self)
+        self._own = KernelRoutes()
         self._own_routes = routes_of(KernelRoutes, KERNEL)
         self._dispatcher = web.UrlDispatcher()
-        self._targets: dict[web.AbstractRoute, tuple[str, Route]] = {}
+        self._targets: dict[web.AbstractRoute, Route] = {}
 
     def make_app(self) -> web.Application:
         app = web.Application(handler_args={"max_line_size": LONGEST_URL, "logger": log})
@@ -53,33 +53,32 @@ class Router:
         app.on_response_prepare.append(_add_browser_headers)
         return app
 
-    def live_routes(self) -> list[tuple[str, Route]]:
+    def live_routes(self) -> list[Route]:
         slots = self._kernel.plugins._slots.values()
-        running = [(s.name, each) for s in slots if s.instance is not None for each in s.routes]
-        return [(KERNEL, each) for each in self._own_routes] + running
+        running = [each for slot in slots if slot.instance is not None for each in slot.routes]
+        return self._own_routes + running
 
     def conflict(self, plugin: str, routes: Iterable[Route]) -> str | None:
-        owners = {each.pattern: owner for owner, each in self.live_routes() if owner != plugin}
+        owners = {r._pattern: r.plugin for r in self.live_routes() if r.plugin != plugin}
         for each in routes:
-            if each.pattern in owners:
-                return f"{each.method} {each.path} is served by {owners[each.pattern]}"
+            if each._pattern in owners:
+                return f"{each.method} {each.path} is served by {owners[each._pattern]}"
         return None
 
     def rebuild(self) -> None:
         """Swap the route table. Those of plugins that are off stay in it, to say so."""
         slots = self._kernel.plugins._slots.values()
-        known = [(slot.name, each) for slot in slots for each in slot.routes]
-        chosen = {each.pattern: (owner, each) for owner, each in known + self.live_routes()}
+        known = [each for slot in slots for each in slot.routes]
+        chosen = {each._pattern: each for each in known + self.live_routes()}
         dispatcher, targets = web.UrlDispatcher(), {}
-        for owner, each in chosen.values():
+        for each in chosen.values():
             # A reverse proxy may strip the base path or leave it, so both forms are served.
             paths = {each.path, self.base_path + each.path}
             if each.path == "/" and self.base_path:
                 paths.add(self.base_path)  # the address that `serve` prints
             for path in paths:
                 for method in [each.method, "HEAD"] if each.method == "GET" else [each.method]:
-                    added = dispatcher.add_route(method, path, self._handle)
-                    targets[added] = (owner, each)
+                    targets[dispatcher.add_route(method, path, self._handle)] = each
         self._dispatcher, self._targets = dispatcher, targets
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
@@ -100,10 +99,10 @@ class Router:
         targets, match = self._targets, await self._dispatcher.resolve(request)
         if match.http_exception:
             raise match.http_exception
-        owner, route = targets[match.route]
+        owner = (route := targets[match.route]).plugin
         identity = None if route.public else await self._authenticate(request)
         plugin = self._own if owner == KERNEL else self._kernel.plugins._slot(owner).running()
-        result = await route.function(plugin, **await route.arguments(request, match, identity))
+        result = await route.function(plugin, **await route._arguments(request, match, identity))
         if isinstance(result, web.StreamResponse):
             return result
         return web.Response(status=204) if result is None else _json(result, route.status)

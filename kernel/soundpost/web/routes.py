@@ -46,29 +46,30 @@ def route(
     return mark
 
 
-@attrs.frozen
-class Parameter:
-    name: str
-    type: Any
-    default: Any
-
-
 @attrs.frozen(kw_only=True, eq=False)
 class Route:
+    """A route as declared. Each of `parameters` is annotated with the type that it is read as."""
+
+    plugin: str
     method: str
     path: str
     public: bool
     status: int
     function: Callable[..., Any]
-    parameters: list[Parameter]
+    parameters: list[inspect.Parameter]
     returns: Any
 
     @property
-    def pattern(self) -> str:
+    def template(self) -> str:
+        """The path with only the names in its placeholders."""
+        return PLACEHOLDER.sub(r"{\1}", self.path)
+
+    @property
+    def _pattern(self) -> str:
         """What two routes share if one would hide the other."""
         return f"{self.method} {PLACEHOLDER.sub('{}', self.path)}"
 
-    async def arguments(
+    async def _arguments(
         self, request: web.Request, in_path: Mapping[str, str], identity: Identity | None
     ) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -79,16 +80,17 @@ class Route:
                 values["identity"] = identity
             elif each.name == "body":
                 values["body"] = await self._body(request, each)
-            elif attrs.has(each.type):
-                values[each.name] = _group(request.query, each.type)
+            elif attrs.has(each.annotation):
+                values[each.name] = _group(request.query, each.annotation)
             elif each.name in in_path or request.query.get(each.name):
                 text = in_path[each.name] if each.name in in_path else request.query[each.name]
-                values[each.name] = structure(from_text(text, each.type), each.type, each.name)
+                value = from_text(text, each.annotation)
+                values[each.name] = structure(value, each.annotation, each.name)
             elif each.default is REQUIRED:
                 raise Invalid(f"{each.name} is required")
         return values
 
-    async def _body(self, request: web.Request, parameter: Parameter) -> Any:
+    async def _body(self, request: web.Request, parameter: inspect.Parameter) -> Any:
         limit = LARGEST_PUBLIC_BODY if self.public else LARGEST_BODY
         refusal = TooLarge(f"The request body may be at most {limit // 1024} KiB")
         if (request.content_length or 0) > limit:
@@ -101,7 +103,7 @@ class Route:
                     raise refusal
             if not raw.strip() and parameter.default is not REQUIRED:
                 return parameter.default
-            return structure(orjson.loads(raw), parameter.type, "body")
+            return structure(orjson.loads(raw), parameter.annotation, "body")
         except (orjson.JSONDecodeError, web.RequestPayloadError) as error:
             raise Invalid(f"The request body is not valid JSON: {error}") from None
 
@@ -132,13 +134,12 @@ def routes_of(kind: type, name: str) -> list[Route]:
         for hint in filter(attrs.has, hints.values()):
             attrs.resolve_types(hint)
         parameters = [
-            Parameter(
-                each.name, hints.get(each.name, Any if each.name == "body" else str), each.default
-            )
+            each.replace(annotation=hints.get(each.name, Any if each.name == "body" else str))
             for each in list(inspect.signature(function).parameters.values())[1:]
         ]
         routes += [
             Route(
+                plugin=name,
                 method=method,
                 path=path.replace("{self}", name),
                 public=public,
@@ -149,7 +150,7 @@ def routes_of(kind: type, name: str) -> list[Route]:
             )
             for method, path, public, status in function.soundpost_routes
         ]
-    patterns = [each.pattern for each in routes]
+    patterns = [each._pattern for each in routes]
     if repeated := next((each for each in patterns if patterns.count(each) > 1), None):
         raise PluginError(f"It declares {repeated} twice")
     for each in routes:

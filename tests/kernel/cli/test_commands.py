@@ -99,23 +99,6 @@ async def test_scan_imports_a_folder_and_names_what_it_cannot_read(cli, music, o
     assert await kernel.store.read(lambda: [song.title for song in SongRow]) == ["Good"]
 
 
-async def test_doctor_passes_a_sound_installation(cli, music):
-    make_audio(music / "song.mp3")
-    await cli.run("config", "set", "scanner.folders", music)
-    report = (await cli.run("doctor")).out
-    for subject in ["data folder", "database", "plugins", "ffmpeg", "scanner"]:
-        assert re.search(rf"^ok +{subject}: ", report, re.M)
-
-
-async def test_doctor_fails_on_a_broken_plugin_and_a_missing_folder(cli, site, start_server):
-    site.install("broken", "import no_such_module")
-    settings = {"scanner.folders": [str(cli.folder / "unplugged")]}
-    await (await start_server(["broken"], settings=settings, data_dir=cli.data_dir)).close()
-    report = (await cli.run("doctor", status=1)).out
-    assert re.search(r"^error +broken: .*no_such_module", report, re.M)
-    assert re.search(r"^error +scanner: .*unplugged", report, re.M)
-
-
 async def test_a_server_collects_garbage_although_its_start_does_not(cli, site):
     source = """
         import gc

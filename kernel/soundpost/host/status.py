@@ -1,0 +1,83 @@
+"""What plugins are doing, and how a command learns that of a server: from a file that it keeps."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import attrs
+import orjson
+
+from soundpost.convert import structure, to_json
+from soundpost.files import atomic_path, try_lock
+from soundpost.host.hooks import CallStats
+
+PUBLISH_INTERVAL = 0.25
+PATIENCE = 35  # a plugin has 30 s to start
+
+
+@attrs.frozen(kw_only=True)
+class PluginInfo:
+    """A plugin as listed. `error` says why it is not running although it is enabled."""
+
+    name: str
+    plugin: str
+    version: str
+    summary: str
+    built_in: bool
+    enabled: bool
+    running: bool
+    error: str
+    hooks: list[str]
+    routes: list[str]
+    calls: dict[str, CallStats]
+
+
+@attrs.frozen(kw_only=True)
+class Status:
+    revision: int  # of the switches that are in effect
+    plugins: list[PluginInfo]
+
+
+class ServerStatus:
+    """The one server that may use a data folder."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self._lock = data_dir / ".server" / "lock"
+        self._file = data_dir / ".server" / "status.json"
+
+    def claim(self) -> Callable[[], None] | None:
+        """Become that server. Return what ends the claim, or None if there is another."""
+        if unlock := try_lock(self._lock, wait=1):
+            self._file.unlink(missing_ok=True)
+        return unlock
+
+    async def publish(self, status: Callable[[], Status]) -> None:
+        """Keep the file current. An idle server writes nothing, so that disks can sleep."""
+
+        def write(content: bytes) -> None:
+            with suppress(OSError), atomic_path(self._file) as draft:  # the disk may be full
+                draft.write_bytes(content)
+
+        published = b""
+        while True:
+            if (content := to_json(status())) != published:
+                await asyncio.to_thread(write, published := content)
+            await asyncio.sleep(PUBLISH_INTERVAL)
+
+    def is_running(self) -> bool:
+        if unlock := try_lock(self._lock):
+            unlock()
+        return unlock is None
+
+    async def plugins(self, revision: int) -> list[PluginInfo] | None:
+        """The server's plugins, once it has seen that revision. None if no server runs."""
+        give_up = time.monotonic() + PATIENCE
+        while self.is_running() and time.monotonic() < give_up:
+            with suppress(FileNotFoundError):
+                status: Status = structure(orjson.loads(self._file.read_bytes()), Status, "status")
+                if status.revision >= revision:
+                    return status.plugins
+            await asyncio.sleep(0.05)
+        return None
