@@ -2,8 +2,7 @@
 
 from soundpost import hookspecs
 from soundpost.catalogue.artists import artist_id
-from soundpost.catalogue.paths import PathEnding, SongPaths
-from soundpost.catalogue.queries import has_words, load_songs, search_page, songs_matching
+from soundpost.catalogue.queries import load_songs, songs_matching
 from soundpost.catalogue.remote import (
     NewRadio,
     NewRemoteSong,
@@ -12,6 +11,7 @@ from soundpost.catalogue.remote import (
     checked_url,
 )
 from soundpost.catalogue.schema import PRESENT, AlbumRow, ArtistRow, SongArtist, SongGenre, SongRow
+from soundpost.catalogue.search import has_words, search_page, word_patterns
 from soundpost.catalogue.service import Catalogue
 from soundpost.catalogue.types import (
     Album,
@@ -26,7 +26,7 @@ from soundpost.catalogue.types import (
     Source,
 )
 from soundpost.catalogue.writer import SongWriter
-from soundpost.cli.commands import command, follow, print_finding
+from soundpost.cli.commands import command, follow
 from soundpost.cli.output import print_table
 from soundpost.convert import structure
 from soundpost.errors import (
@@ -43,15 +43,28 @@ from soundpost.errors import (
     Unauthorized,
     Unavailable,
 )
-from soundpost.files import atomic_path, check_absolute, save_file
+from soundpost.files import atomic_path
+from soundpost.helpers.findings import print_finding
+from soundpost.helpers.masking import without_password, without_secrets
+from soundpost.helpers.media import content_type
+from soundpost.helpers.names import same_name
+from soundpost.helpers.pace import Pace
+from soundpost.helpers.replies import read_reply
+from soundpost.helpers.song_paths import PathEnding, SongPaths
+from soundpost.helpers.uploads import read_upload
+from soundpost.helpers.user_files import check_absolute, save_file
+from soundpost.helpers.wire import (
+    Message,
+    SongJson,
+    SourceJson,
+    timestamp,
+)
 from soundpost.host.context import Context
 from soundpost.host.contract import API_VERSION, hookimpl
 from soundpost.host.hooks import CallStats, Hooks, Outcome
 from soundpost.host.plugins import Plugins
 from soundpost.host.status import PluginInfo
 from soundpost.jobs import Job, Jobs
-from soundpost.network.pace import Pace
-from soundpost.network.replies import read_reply
 from soundpost.network.requests import Gone, open_url, read_body, read_json
 from soundpost.network.service import Network
 from soundpost.playback.activity import Activity, Work
@@ -83,7 +96,7 @@ from soundpost.services import Service, Services
 from soundpost.settings import MASK, Config, NoSettings, Setting, setting
 from soundpost.store import Store
 from soundpost.tables import Counter, PathField, Table, raw_rows, raw_rows_in, sql_rows, sql_rows_in
-from soundpost.text import display_path, fold, same_name
+from soundpost.text import display_path, fold
 from soundpost.threads import in_thread
 from soundpost.values import (
     AudioInfo,
@@ -100,17 +113,7 @@ from soundpost.values import (
     Stream,
     Tags,
 )
-from soundpost.web.media import content_type
 from soundpost.web.routes import Route, route
-from soundpost.web.uploads import read_upload
-from soundpost.web.wire import (
-    Message,
-    SongJson,
-    SourceJson,
-    timestamp,
-    without_password,
-    without_secrets,
-)
 
 __all__ = [
     "ACCOUNT",
@@ -264,4 +267,5 @@ __all__ = [
     "timestamp",
     "without_password",
     "without_secrets",
+    "word_patterns",
 ]

@@ -25,17 +25,6 @@ def fold(text: str) -> str:
     return " ".join(text.lower().split())
 
 
-def same_name(one: str, other: str) -> bool:
-    """Whether two names differ only in case, accents, punctuation, or `&` for `and`."""
-    return _bare(one) == _bare(other) != ""
-
-
-def _bare(name: str) -> str:
-    spelt = fold(name).replace("'", "").replace("&", " and ")
-    letters = "".join(" " if unicodedata.category(each)[0] == "P" else each for each in spelt)
-    return " ".join(letters.split()) or spelt  # `!!!` is a name too
-
-
 def display_path(path: str | bytes | os.PathLike[str]) -> str:
     """Spell a path for people: valid Unicode, whatever bytes its name has on disk."""
     return unicodedata.normalize("NFC", os.fsencode(path).decode(errors="replace"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import attrs
-from peewee import SQL, ColumnBase, NodeList, Value, fn
+from peewee import SQL, fn
 
 from soundpost.catalogue.artists import artist_id
 from soundpost.catalogue.schema import (
@@ -12,11 +12,11 @@ from soundpost.catalogue.schema import (
     AlbumArtist,
     AlbumRow,
     ArtistRow,
-    SearchRow,
     SongArtist,
     SongGenre,
     SongRow,
 )
+from soundpost.catalogue.search import SongHasWords, from_index_alone, has_words, words_of
 from soundpost.catalogue.types import (
     Album,
     AlbumFilter,
@@ -27,12 +27,10 @@ from soundpost.catalogue.types import (
     SongFilter,
     Sort,
 )
-from soundpost.errors import Invalid
-from soundpost.tables import on_sqlite, raw_rows, raw_rows_in, sql_rows, sql_rows_in
+from soundpost.tables import raw_rows, raw_rows_in, sql_rows_in
 from soundpost.text import fold
 
 T = TypeVar("T")
-MOST_WORDS = 64
 SONG_ORDERS: dict[str, list[Any]] = {
     "added_at": [],  # ids rise with it, even when the clock is set back
     "id": [],
@@ -82,78 +80,10 @@ load_songs = _loader(Song, SongRow)
 load_albums = _loader(Album, AlbumRow)
 
 
-def has_words(column: Any, keyword: str) -> list[Any]:
-    """Conditions that each word of `keyword` occurs in a column of folded text."""
-    return [_contains(column, word) for word in _words(keyword)]
-
-
-def _words(keyword: str) -> list[str]:
-    words = list(dict.fromkeys(fold(keyword).split()))
-    if len(words) > MOST_WORDS:
-        raise Invalid(f"keyword may have at most {MOST_WORDS} words")
-    return words
-
-
-def _contains(column: Any, word: str) -> Any:
-    return NodeList([column, SQL("LIKE"), Value(_pattern(word)), SQL("ESCAPE '!'")])
-
-
-def _pattern(word: str) -> str:
-    return "%" + word.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
-
-
-def _is_indexed(word: str) -> bool:
-    """A trigram index cannot find `U2` or `晴天`, so shorter words are matched row by row."""
-    return len(word) >= 3 and on_sqlite()
-
-
-def _phrases(words: list[str]) -> str:
-    return " ".join('"' + word.replace('"', '""') + '"' for word in words)
-
-
-def _hits(words: list[str]) -> Any:
-    return SearchRow.select(SearchRow.id).where(SQL("song_search MATCH ?", [_phrases(words)]))
-
-
-def search_page(keyword: str, window: range, *, root: bytes | None = None) -> list[int]:
-    """One page of the ids of the songs with every word, oldest first and without radios.
-
-    It stops at the page's last hit, so a common word costs no more than a rare one.
-    """
-    words = _words(keyword)
-    conditions: list[tuple[str, object]] = [("type <> ?", "radio")]
-    conditions += [("root = ?", root)] if root is not None else []
-    short = [word for word in words if not _is_indexed(word)]
-    conditions += [("song.search_text LIKE ? ESCAPE '!'", _pattern(word)) for word in short]
-    source, order = "song", "id"
-    if indexed := list(filter(_is_indexed, words)):
-        source, order = "song_search CROSS JOIN song ON id = song_search.rowid", "song_search.rowid"
-        conditions.append(("song_search MATCH ?", _phrases(indexed)))
-    tests, values = zip(*conditions, strict=True)
-    sql = f"SELECT id FROM {source} WHERE NOT missing AND {' AND '.join(tests)} ORDER BY {order}"
-    return [id for (id,) in sql_rows(f"{sql} LIMIT ? OFFSET ?", *values, len(window), window.start)]
-
-
 def plain_search(wanted: SongFilter, sort: Sort) -> Any | None:
     """Select songs from the search index alone, if it can answer: that reads no song's row."""
-    words = _words(wanted.keyword)
     is_plain = wanted == SongFilter(keyword=wanted.keyword) and not SONG_ORDERS.get(sort.sort)
-    return _hits(words) if words and is_plain and all(map(_is_indexed, words)) else None
-
-
-class _Search(ColumnBase):
-    """A condition that is spelt out only when it is run, and the database is known."""
-
-    def __init__(self, words: list[str]) -> None:
-        super().__init__()
-        self._words = words
-
-    def __sql__(self, ctx: Any) -> Any:
-        indexed = list(filter(_is_indexed, self._words))
-        conditions = [_contains(SongRow.search_text, w) for w in self._words if w not in indexed]
-        if indexed:
-            conditions.append(SongRow.id.in_(_hits(indexed)))
-        return ctx.sql(NodeList(conditions, glue=" AND ", parens=True))
+    return from_index_alone(wanted.keyword) if is_plain else None
 
 
 def _credited(artist: int) -> Any:
@@ -163,8 +93,8 @@ def _credited(artist: int) -> Any:
 def songs_matching(wanted: SongFilter) -> Any:
     """Select the ids of the songs that pass a filter and are not missing."""
     conditions: list[Any] = [PRESENT]
-    if words := _words(wanted.keyword):
-        conditions.append(_Search(words))
+    if words := words_of(wanted.keyword):
+        conditions.append(SongHasWords(words))
     for name in ("type", "language", "style", "year", "album_id"):
         if (value := getattr(wanted, name)) not in (None, ""):
             conditions.append(getattr(SongRow, name) == value)

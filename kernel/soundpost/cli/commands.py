@@ -5,14 +5,10 @@ import sys
 from collections.abc import Callable
 from typing import TypeVar
 
-import click
-
 from soundpost.errors import SoundpostError
 from soundpost.jobs import Job
-from soundpost.values import Finding
 
 F = TypeVar("F", bound=Callable[..., object])
-COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 def command(words: str, *, third_parties: bool = True) -> Callable[[F], F]:
@@ -27,12 +23,6 @@ def command(words: str, *, third_parties: bool = True) -> Callable[[F], F]:
         return function
 
     return mark
-
-
-def print_finding(subject: str, finding: Finding) -> None:
-    """Print one line of a report, as `soundpost doctor` does."""
-    level = click.style(f"{finding.level:8}", fg=COLOURS[finding.level])
-    click.echo(f"{level}{subject}: {finding.message}")
 
 
 async def follow(job: Job) -> None:

@@ -23,8 +23,7 @@ class Sqlite(peewee.SqliteDatabase):
     failures = (peewee.DatabaseError, sqlite3.DatabaseError)
 
     def __init__(self, path: Path) -> None:
-        # An `IN (?, ?)` of each length is a statement of its own.
-        super().__init__(str(path), pragmas=PRAGMAS, timeout=BUSY_TIMEOUT, cached_statements=400)
+        super().__init__(str(path), pragmas=PRAGMAS, timeout=BUSY_TIMEOUT)
         self.path = path
         self.label = str(path)
 

@@ -15,6 +15,7 @@ from soundpost import (
     raw_rows,
     songs_matching,
     sql_rows,
+    word_patterns,
 )
 
 _PLAYED = """JOIN (SELECT album_id, SUM(play_count) AS plays, MAX(played_at) AS latest FROM song
@@ -41,7 +42,6 @@ _ARTIST_IN_ROOT = """EXISTS (SELECT 1 FROM album_artist JOIN song USING (album_i
 _ON_AN_ALBUM = "EXISTS (SELECT 1 FROM album_artist WHERE artist_id = artist.id{})"
 _ON_A_SONG = "EXISTS (SELECT 1 FROM song_artist WHERE artist_id = artist.id)"
 EVERYTHING = range(2**31)
-MOST_WORDS = 64
 
 
 @attrs.define
@@ -62,9 +62,8 @@ class _Select:
     def having_words(self, keyword: str, *columns: str) -> "_Select":
         """Each word has to be in one of the columns."""
         in_any = " OR ".join(f"{column} LIKE ? ESCAPE '!'" for column in columns)
-        for word in fold(keyword).split()[:MOST_WORDS]:
-            pattern = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-            self.where(f"({in_any})", *[f"%{pattern}%"] * len(columns))
+        for pattern in word_patterns(keyword):
+            self.where(f"({in_any})", *[pattern] * len(columns))
         return self
 
     def ids(self, order: str, window: range) -> list[int]:

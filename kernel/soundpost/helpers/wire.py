@@ -1,41 +1,22 @@
 """The shapes that several plugins send. A field is left out while it has its default."""
 
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from attrs import frozen
 
 from soundpost.catalogue.types import Song, SongType, Source
+from soundpost.helpers.masking import without_password
 from soundpost.protocols.metadata import METADATA
 from soundpost.services import Services
-from soundpost.settings import MASK
 from soundpost.web.routes import API
 
 LAST_SECOND = 253_402_300_799  # of the year 9999; file times can be anything
-_PASSWORD = re.compile(r"^(\w+://(?:[^/?#:]*:(?!@))?)[^/?#]*@")  # a lone name is a key
-_LOGIN = re.compile(r'(://(?:[^/?#:"]*:(?!@))?)[^/?#"]*@')
-_SECRET_PARAMETER = re.compile(
-    r'([?&](?:pass|passwd|password|pwd|secret|api_?key|[a-z_-]{0,20}token)=)[^&#"\\]+', re.I
-)
 
 
 def timestamp(seconds: float) -> datetime:
     """Seconds since the epoch, as a time that is sent in RFC 3339."""
     return datetime.fromtimestamp(min(max(int(seconds), 0), LAST_SECOND), UTC)
-
-
-def without_password(url: str) -> str:
-    """An address as it may be listed."""
-    return _PASSWORD.sub(rf"\1{MASK}@", url) if "@" in url else url
-
-
-def without_secrets(text: str) -> str:
-    """An address, or JSON with addresses in it, as it may be written to a file."""
-    if "://" not in text and "?" not in text:
-        return text
-    masked = _LOGIN.sub(rf"\1{MASK}@", without_password(text))
-    return _SECRET_PARAMETER.sub(rf"\1{MASK}", masked)
 
 
 @frozen

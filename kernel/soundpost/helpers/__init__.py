@@ -1,0 +1,1 @@
+"""What several plugins need and the kernel does not. Nothing else in the kernel imports these."""

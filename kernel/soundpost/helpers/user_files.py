@@ -1,0 +1,31 @@
+"""Files and folders that the owner names."""
+
+import os
+from pathlib import Path
+
+from soundpost.errors import Conflict, Invalid
+from soundpost.files import atomic_path
+from soundpost.text import display_path
+
+
+def save_file(target: Path, content: bytes, *, force: bool, private: bool = False) -> None:
+    """Write a file that a command was asked for. One that exists is replaced only with `force`."""
+    if os.path.lexists(target) and not force:
+        raise Conflict(f"{display_path(target)} exists; give another name, or --force")
+    if target.exists() and not target.is_file():
+        raise Invalid(f"{display_path(target)} is not an ordinary file; give - to print")
+    try:
+        with atomic_path(target.resolve()) as draft:
+            draft.touch(0o600 if private else 0o666)
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+    except OSError as error:
+        raise Invalid(f"Cannot write {display_path(target)}: {error.strerror}") from None
+
+
+def check_absolute(path: str) -> None:
+    """A `check` for a setting that names a folder or is blank."""
+    if path and not os.path.isabs(os.path.expanduser(path)):
+        raise ValueError(f"{path!r} must be an absolute path")
