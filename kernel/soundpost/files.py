@@ -19,8 +19,9 @@ def atomic_path(target: Path) -> Iterator[Path]:
     try:
         yield draft
         os.replace(draft, target)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
 
 
 def try_lock(path: Path, wait: float = 0) -> Callable[[], None] | None:

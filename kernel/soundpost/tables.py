@@ -2,13 +2,16 @@
 
 import os
 import threading
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 import peewee
 
+T = TypeVar("T")
+
 current = threading.local()
-ROWS_PER_INSERT = 100
+ROWS_PER_STATEMENT = 128
 
 
 class _ThreadDatabase(peewee.DatabaseProxy):
@@ -51,11 +54,10 @@ class Table(peewee.Model):
         """Insert raw rows, several times faster than `insert_many`."""
         names = ", ".join(f'"{column}"' for column in columns)
         slots = f"({', '.join([current.database.param] * len(columns))})"
-        # Many rows to a statement: each statement flushes the search index and yields the GIL.
-        for part in peewee.chunked(rows, ROWS_PER_INSERT):
+        for part in in_statements(rows):
             values = ", ".join([slots] * len(part))
             sql = f'INSERT INTO "{cls._meta.table_name}" ({names}) VALUES {values}'
-            current.database.execute_sql(sql, [value for row in part for value in row])
+            current.database.execute_sql(sql, list(chain.from_iterable(part)))
 
     @classmethod
     def update_rows(cls, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -64,6 +66,19 @@ class Table(peewee.Model):
         changes = ", ".join(f'"{column}" = {slot}' for column in columns)
         sql = f'UPDATE "{cls._meta.table_name}" SET {changes} WHERE id = {slot}'
         current.database.cursor().executemany(sql, rows)
+
+
+def in_statements(rows: Iterable[T]) -> Iterator[list[T]]:
+    """Many rows to a statement, since each one flushes the search index and yields the GIL.
+
+    Their numbers are powers of two, since compiling a statement costs more than running it.
+    """
+    waiting = iter(rows)
+    while part := list(islice(waiting, ROWS_PER_STATEMENT)):
+        while part:
+            size = 1 << len(part).bit_length() - 1
+            yield part[:size]
+            del part[:size]
 
 
 def on_sqlite() -> bool:

@@ -32,4 +32,6 @@ def display_path(path: str | bytes | os.PathLike[str]) -> str:
 
 def split_names(names: str) -> list[str]:
     """Split a song's artists or genres. Only `;` separates: `AC/DC` is one band."""
+    if ";" not in names:
+        return [name] if (name := names.strip()) else []
     return list(dict.fromkeys(filter(None, map(str.strip, names.split(";")))))

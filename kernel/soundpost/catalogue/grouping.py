@@ -41,8 +41,10 @@ def lead_artist(artist: str) -> str:
 
 def most_common(values: Iterable[T], otherwise: T) -> T:
     """The commonest value that is not blank."""
-    ranked = Counter(filter(None, values)).most_common(1)
-    return ranked[0][0] if ranked else otherwise
+    given = list(filter(None, values))
+    if given and given.count(given[0]) * 2 >= len(given):  # nearly always, and much the quicker
+        return given[0]
+    return Counter(given).most_common(1)[0][0] if given else otherwise
 
 
 def albums_in(folder: list[Track]) -> list[list[Track]]:

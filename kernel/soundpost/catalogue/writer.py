@@ -50,7 +50,7 @@ class SongWriter:
         blank = _DEFAULTS | {"added_at": self._now, "updated_at": self._now}
         rows = [_derive({**blank, **song, "id": id}) for id, song in zip(ids, songs, strict=True)]
         lyrics = {row["id"]: words for row in rows if (words := row.pop("lyrics", None))}
-        SongRow.insert_rows(list(_DEFAULTS), [tuple(row.values()) for row in rows])
+        _insert_songs(rows)
         _insert_credits(rows)
         _insert_lyrics(lyrics)
         self.folders.update(row["folder"] for row in rows)
@@ -147,6 +147,16 @@ def _derive(song: dict[str, Any]) -> dict[str, Any]:
     else:
         song.update(folder=b"", album_id=None)
     return song
+
+
+def _insert_songs(songs: Sequence[Values]) -> None:
+    columns = zip(_DEFAULTS, zip(*(song.values() for song in songs), strict=True), strict=True)
+    given = {
+        name: values
+        for name, values in columns
+        if name in ("root", "folder") or values.count(_DEFAULTS[name]) < len(songs)
+    }
+    SongRow.insert_rows(list(given), zip(*given.values(), strict=True))
 
 
 def _insert_credits(songs: Sequence[Values]) -> None:

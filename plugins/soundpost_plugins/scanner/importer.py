@@ -72,7 +72,7 @@ class Importer:
             with SongWriter() as writer:
                 writer.update({id: {"modified_ns": UNREAD} for id in unread})
                 self._save_files(writer, batch, songs, ids)
-                self._settle(writer, batch.finished)
+                self._settle(writer, batch)
                 unfinished = {visit for visit, _, _ in batch.files}.difference(batch.finished)
                 huge = [v.folder for v in unfinished if len(v.folder.audio) > HUGE_FOLDER]
                 writer.folders -= {os.fsencode(folder.path) for folder in huge}
@@ -158,20 +158,26 @@ class Importer:
         writer.update({id: songs[path] for path, id in ids.items()})
         writer.add([song for path, song in songs.items() if path not in ids])
 
-    def _settle(self, writer: SongWriter, visits: list[Visit]) -> None:
+    def _settle(self, writer: SongWriter, batch: Batch) -> None:
         """Set what depends on a folder as a whole, also for the files that were not read."""
+        visits = {os.fsencode(visit.folder.path): visit for visit in batch.finished}
+        unsettled = {key: v for key, v in visits.items() if not self._is_settled(v, batch)}
         by_folder = defaultdict(list)
-        for song in repository.songs_in(visit.folder.path for visit in visits):
+        for song in repository.songs_in(visit.folder.path for visit in unsettled.values()):
             by_folder[song.folder].append(song)
         changes: dict[int, dict[str, Any]] = {}
-        remembered = []
-        for visit in visits:
-            key = os.fsencode(visit.folder.path)
+        for key, visit in unsettled.items():
             changes |= self._changes_in(visit, by_folder[key])
-            remembered.append((key, visit.signature, visit.readers))
-            writer.folders.add(key)
         writer.update(changes)
-        repository.remember_folders(remembered)
+        writer.folders.update(visits)
+        repository.remember_folders([(key, v.signature, v.readers) for key, v in visits.items()])
+
+    def _is_settled(self, visit: Visit, batch: Batch) -> bool:
+        """Whether it is a new folder that has just been saved whole, with titles that differ."""
+        if visit.stored or any(file.path not in batch.songs for file in visit.folder.audio):
+            return False
+        songs = [batch.songs[file.path] for file in visit.folder.audio]
+        return len({song["tag_title"] for song in songs}) == len(songs)
 
     def _changes_in(self, visit: Visit, songs: list[Stored]) -> dict[int, dict[str, Any]]:
         listed = {file.path for file in visit.folder.audio}

@@ -62,4 +62,5 @@ def audio_id(file: BinaryIO, codec: str, info: Any) -> str:
     # A power of two, since the length of an MP3 is an estimate that trailing tags nudge.
     file.seek(start + min(PAST_THE_SILENCE, 1 << half.bit_length() >> 1))
     sample = file.read(min(SAMPLE, 1 << half.bit_length() >> 3))
-    return hashlib.blake2b(sample, digest_size=10).hexdigest() if len(set(sample)) > 16 else ""
+    is_sound = any(len(set(part)) > 16 for part in (sample[:32], sample))  # and not silence
+    return hashlib.blake2b(sample, digest_size=10).hexdigest() if is_sound else ""

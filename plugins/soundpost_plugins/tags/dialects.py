@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from mutagen import MutagenError
@@ -89,8 +90,7 @@ class Collected:
             grouped.setdefault(key.lower(), []).append(value)
         for encoded in grouped.pop("metadata_block_picture", ()):
             with suppress(ValueError, MutagenError):
-                picture = Picture(base64.b64decode(encoded))
-                self._pictures.append((picture.type, picture.data))
+                self._pictures.append(_decoded_picture(encoded))
         # `date` is fuller than `year`, and `tracknumber` than `track`, so aliases come last.
         for key in sorted(grouped, key=ALIASES.__contains__):
             self.put(key, grouped[key])
@@ -131,6 +131,12 @@ class Collected:
                 self.put(key, [raw.decode()])
             except UnicodeDecodeError:  # RIFF names no encoding, and Windows uses its code page
                 self.put(key, [self._recode(raw.decode("latin-1"))])
+
+
+@lru_cache(maxsize=1)  # an album's tracks share one
+def _decoded_picture(encoded: str) -> tuple[int, bytes]:
+    picture = Picture(base64.b64decode(encoded))
+    return picture.type, picture.data
 
 
 def _as_lrc(lines: Iterable[tuple[str, int]]) -> str:
