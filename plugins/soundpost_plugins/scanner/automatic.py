@@ -21,7 +21,6 @@ class AutomaticScans:
     def __init__(self, ctx: Context[ScannerSettings], library: Library) -> None:
         self._ctx = ctx
         self._library = library
-        self._watchers: dict[str, Watcher] = {}
         self._pending = Changes()
         self._changed = asyncio.Event()
         self._new_interval = asyncio.Event()
@@ -48,21 +47,16 @@ class AutomaticScans:
                 await self._library.see_through()
 
     async def _keep_watching(self) -> None:
-        try:
-            while True:
-                self._new_folders.clear()
-                settings = self._ctx.settings
-                roots = await in_thread(outermost, settings.folders) if settings.watch else []
-                await self._watch_only(roots)
-                await self._new_folders.wait()
-        finally:
-            await self._watch_only([])
-
-    async def _watch_only(self, roots: list[str]) -> None:
-        for root in set(roots) - set(self._watchers):
-            self._watchers[root] = Watcher(self._ctx, root, self._note)
-        unwanted = [self._watchers.pop(root) for root in set(self._watchers) - set(roots)]
-        await asyncio.gather(*(watcher.stop() for watcher in unwanted))
+        watchers: dict[str, asyncio.Task[None]] = {}
+        while True:
+            self._new_folders.clear()
+            settings = self._ctx.settings
+            roots = await in_thread(outermost, settings.folders) if settings.watch else []
+            for root in set(roots) - set(watchers):
+                watchers[root] = self._ctx.jobs.spawn(Watcher(self._ctx, root, self._note).run())
+            for root in set(watchers) - set(roots):
+                watchers.pop(root).cancel()
+            await self._new_folders.wait()
 
     def _note(self, changes: Changes) -> None:
         self._pending.folders |= changes.folders

@@ -1,14 +1,16 @@
 """Watching one music folder, through its comings and goings."""
 
 import asyncio
+import json
 import os
-import threading
-from collections.abc import Callable
-from contextlib import closing, suppress
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 from soundpost import Context, display_path, in_thread
 from soundpost_plugins.scanner.changes import Changes, changes_in
-from soundpost_plugins.scanner.layout import Layout
+from soundpost_plugins.scanner.scan import current_layout
 from soundpost_plugins.scanner.settings import ScannerSettings
 
 CHECK_SECONDS = 1.0  # how often to see whether the folder is still there, or is back
@@ -16,39 +18,32 @@ FIRST_RETRY_SECONDS = 30.0
 LAST_RETRY_SECONDS = 3600.0
 POLL_SECONDS = 60.0
 STOP_SECONDS = 1.0
+LONGEST_REPORT = 2**30
+# By its path, since importing this package would bring in the whole kernel.
+LOOKOUT = [sys.executable, "-P", str(Path(__file__).with_name("lookout.py"))]
 
 
 class Watcher:
-    """It has a thread of its own, since any call on a share may hang."""
-
     def __init__(
         self, ctx: Context[ScannerSettings], root: str, on_changes: Callable[[Changes], None]
     ) -> None:
         self._ctx = ctx
         self._root = root
         self._on_changes = on_changes
-        self._loop = asyncio.get_running_loop()
-        self._stopping = threading.Event()
         self._has_missed = False
         self._must_poll = False
         self._warning = ""
-        self._thread = threading.Thread(target=self._run, name="scanner-watch", daemon=True)
-        self._thread.start()
 
-    async def stop(self) -> None:
-        self._stopping.set()
-        await in_thread(self._thread.join, STOP_SECONDS)
-
-    def _run(self) -> None:
+    async def run(self) -> None:
         retry = FIRST_RETRY_SECONDS
-        while not self._stopping.is_set():
+        while True:
             pause = CHECK_SECONDS
             try:
-                if identity := _identity(self._root):
-                    self._watch(identity)
+                if identity := await in_thread(_identity, self._root):
+                    await self._watch(identity)
                 else:
                     self._warn("it is absent")
-            except Exception as error:  # the watcher's own failures have no common class
+            except OSError as error:
                 if "Unable to decode path" in str(error) and not self._must_poll:
                     # Merely reading such a file breaks a watch, whereas a poll sees only changes.
                     self._must_poll = True
@@ -57,60 +52,71 @@ class Watcher:
                     self._warn(_explain(error))
                     pause, retry = retry, min(2 * retry, LAST_RETRY_SECONDS)
             self._has_missed = True
-            self._stopping.wait(pause)
+            await asyncio.sleep(pause)
 
-    def _watch(self, identity: tuple[int, int]) -> None:
-        """Return when told to stop, or when the folder is no longer the same one."""
-        import watchfiles  # slow to import, and commands never need it
-
-        self._read_ahead()
-        if self._stopping.is_set():
-            return
-        batches = watchfiles.watch(
-            self._root,
-            watch_filter=None,
-            stop_event=self._stopping,
-            rust_timeout=int(CHECK_SECONDS * 1000),
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-            force_polling=self._must_poll or None,
-            poll_delay_ms=int(POLL_SECONDS * 1000),
-        )
-        with closing(batches):
-            for count, batch in enumerate(batches):
-                events = [(change.name, path) for change, path in batch]
-                if _identity(self._root) != identity or ("deleted", self._root) in events:
-                    self._tell(Changes({self._root}))
+    async def _watch(self, identity: tuple[int, int]) -> None:
+        """Return when the folder is no longer the same one."""
+        async with _lookout(self._root, POLL_SECONDS if self._must_poll else 0) as reports:
+            has_begun = False
+            while True:
+                report = await _next_report(reports)
+                is_deleted = isinstance(report, list) and ("deleted", self._root) in report
+                if is_deleted or await in_thread(_identity, self._root) != identity:
+                    self._on_changes(Changes({self._root}))
                     return
-                if count == 0:
+                if isinstance(report, str):
+                    raise OSError(report)
+                if report is not None and not has_begun:
+                    has_begun = True
                     self._began()
-                if events:
-                    layout = Layout(self._ctx.settings, self._ctx.server_dir)
-                    self._tell(changes_in(layout, events))
-
-    def _read_ahead(self) -> None:
-        """Setting up a watch holds the interpreter's lock, so get the slow reads cached first."""
-        for folder, _, files in os.walk(self._root):
-            if self._stopping.is_set():
-                return
-            for name in files if self._must_poll else ():
-                os.path.lexists(os.path.join(folder, name))
+                if report:
+                    layout = await current_layout(self._ctx)
+                    if changes := await in_thread(changes_in, layout, report):
+                        self._on_changes(changes)
 
     def _began(self) -> None:
         self._warning = ""
         self._ctx.log.info("Watching %s", display_path(self._root))
         if self._has_missed:
-            self._tell(Changes({self._root}))
-
-    def _tell(self, changes: Changes) -> None:
-        if changes and not self._stopping.is_set():
-            with suppress(RuntimeError):  # the server has just ended
-                self._loop.call_soon_threadsafe(self._on_changes, changes)
+            self._on_changes(Changes({self._root}))
 
     def _warn(self, reason: str) -> None:
         if reason != self._warning:
             self._ctx.log.warning("Cannot watch %s for now: %s", display_path(self._root), reason)
         self._warning = reason
+
+
+@asynccontextmanager
+async def _lookout(root: str, poll_seconds: float) -> AsyncIterator[asyncio.StreamReader]:
+    pipe = asyncio.subprocess.PIPE
+    # In a group of its own, Ctrl-C reaches only the server, which then ends it.
+    process = await asyncio.create_subprocess_exec(
+        *(*LOOKOUT, root, str(poll_seconds)),
+        stdin=pipe,
+        stdout=pipe,
+        limit=LONGEST_REPORT,
+        process_group=0,
+    )
+    assert process.stdout
+    try:
+        yield process.stdout
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        with suppress(TimeoutError):  # one that hangs on a share cannot even be killed
+            await asyncio.wait_for(process.communicate(), STOP_SECONDS)
+
+
+async def _next_report(reports: asyncio.StreamReader) -> list[tuple[str, str]] | str | None:
+    """Some changes, or why there will be no more, or None after a while without either."""
+    try:
+        async with asyncio.timeout(CHECK_SECONDS):
+            report = json.loads(await reports.readuntil())
+    except TimeoutError:
+        return None
+    except asyncio.IncompleteReadError:
+        return "its watcher was killed"
+    return report if isinstance(report, str) else [(kind, path) for kind, path in report]
 
 
 def _identity(folder: str) -> tuple[int, int] | None:

@@ -1,16 +1,19 @@
 import logging
 import os
 import shutil
-import threading
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
-import watchfiles
 
 from plugins.scanner.support import Gate, column, picture, songs_by_file, write
 from soundpost.testing import make_audio, until
 from soundpost_plugins.scanner import library, watching
 
 WATCH = {"scanner.watch": True, "scanner.settle_seconds": 0}
+needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 
 @pytest.fixture
@@ -46,8 +49,23 @@ async def lists(server, *names):
     await until(is_so)
 
 
-def watcher_threads():
-    return [each for each in threading.enumerate() if each.name == "scanner-watch"]
+FULL_TABLE = """
+import runpy, sys, watchfiles
+def full(*_paths, **_options):
+    raise OSError("OS file watch limit reached. (MaxFilesWatch)")
+watchfiles.watch = full
+runpy.run_path(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+def lookouts(folder):
+    """The ids of the processes that watch this folder, or one inside it."""
+    found = []
+    for command in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            if b"lookout.py\0" + bytes(folder) in command.read_bytes():
+                found.append(int(command.parent.name))
+    return found
 
 
 async def test_a_copied_album_costs_one_scan_of_its_folder(watch, music, tmp_path, scopes):
@@ -110,12 +128,9 @@ async def test_a_music_folder_may_be_absent_come_and_go(watch, music, tmp_path):
 
 
 async def test_a_full_watch_table_is_a_warning_until_there_is_room(watch, music, monkeypatch):
-    def full(*_paths, **_options):
-        raise OSError("OS file watch limit reached. (MaxFilesWatch)")
-
     monkeypatch.setattr(watching, "FIRST_RETRY_SECONDS", 0.05)
     with monkeypatch.context() as patch:
-        patch.setattr(watchfiles, "watch", full)
+        patch.setattr(watching, "LOOKOUT", [sys.executable, "-c", FULL_TABLE, watching.LOOKOUT[-1]])
         server = await watch(until_logged="fs.inotify.max_user_watches")
         make_audio(music / "a.mp3")
     await lists(server, "a.mp3")
@@ -130,17 +145,37 @@ async def test_names_that_are_not_utf8_do_not_end_watching(watch, music, monkeyp
     await lists(server, "a.mp3", "b.mp3")
 
 
-async def test_watching_follows_the_settings_and_leaves_no_thread(watch, tmp_path, caplog):
+@needs_proc
+async def test_what_a_killed_watcher_missed_is_found(watch, music, monkeypatch, caplog):
+    monkeypatch.setattr(watching, "FIRST_RETRY_SECONDS", 0.05)
+    server = await watch()
+    os.kill(*lookouts(music), signal.SIGKILL)
+    make_audio(music / "A/a.mp3")
+    await lists(server, "a.mp3")
+    assert "its watcher was killed" in caplog.text
+
+
+@needs_proc
+async def test_a_watcher_does_not_outlive_a_killed_server(cli, music):
+    server = await cli.serve(music)
+    await server.prints("Watching")
+    assert lookouts(music)
+    await server.stop(signal.SIGKILL)
+    await until(lambda: not lookouts(music))
+
+
+@needs_proc
+async def test_watching_follows_the_settings_and_leaves_no_process(watch, tmp_path, caplog):
     server = await watch()
     (other := tmp_path / "other").mkdir()
     await server.configure({"scanner.folders": [str(other)]})
-    await until(lambda: f"Watching {other}" in caplog.text and len(watcher_threads()) == 1)
+    await until(lambda: f"Watching {other}" in caplog.text and len(lookouts(tmp_path)) == 1)
     await server.configure({"scanner.watch": False})
-    await until(lambda: not watcher_threads())
+    await until(lambda: not lookouts(tmp_path))
     await server.configure({"scanner.watch": True})
-    await until(watcher_threads)
+    await until(lambda: lookouts(tmp_path))
     await server.close()
-    assert watcher_threads() == []
+    assert lookouts(tmp_path) == []
 
 
 async def test_a_shorter_interval_applies_at_once_unless_it_is_off(serve_music, music):
