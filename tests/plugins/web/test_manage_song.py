@@ -3,6 +3,7 @@ import pytest
 from playwright.async_api import expect
 
 from soundpost.testing import make_audio
+from support.browser import button
 from support.playlists import picture, remote
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -64,3 +65,25 @@ async def test_a_remote_song_is_edited_and_keeps_its_translation(server, browser
     await expect(page.get_by_text("Saved.", exact=True)).to_have_count(2)
     assert (await server.call(f"GET /songs/{id}"))["artist"] == "Ode"
     assert await server.call(f"GET /songs/{id}/lyric") == lyrics | {"lyric": "Très loin"}
+
+
+async def test_an_edit_reaches_the_song_that_plays_and_the_next(serve_music, album, browser):
+    server = await serve_music()
+    page = await browser.open(server)
+    await page.get_by_role("searchbox").fill("tides")
+    async with page.expect_response(lambda response: "prefetch" in response.url):
+        await button(page, "Play Ebb").click()
+    for title in ("Ebb", "Flood"):
+        [song] = (await server.call("GET /songs", keyword=title))["songs"]
+        await page.goto(f"{server.url}/#/manage/song/{song['id']}")
+        await expect(page.get_by_role("heading", level=1)).to_have_text(title)
+        await page.get_by_label("Title", exact=True).fill(f"{title} Tide")
+        await button(page, "Save tags").click()
+        await page.get_by_label("Words").fill(f"Words of {title}")
+        await button(page, "Save lyrics").click()
+        await expect(page.get_by_text("Saved, and written to the file")).to_have_count(2)
+    await page.get_by_role("link", name="Lyrics").click()
+    for title in ("Ebb", "Flood"):
+        await expect(page.locator(".player .title")).to_have_text(f"{title} Tide")
+        await expect(page.locator(".lyrics")).to_have_text(f"Words of {title}")
+        await button(page, "Next").click()

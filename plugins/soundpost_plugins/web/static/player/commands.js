@@ -1,9 +1,20 @@
 import { api } from "../core/api.js";
 import { count } from "../core/format.js";
 import { recall, remember } from "../core/storage.js";
-import { songById } from "../library/songs.js";
+import { lookUp, songById } from "../library/songs.js";
 import { toast } from "../ui/toast.js";
-import { audio, cue, duration, pause, play, player, position, prefetch, seek } from "./engine.js";
+import {
+  audio,
+  cue,
+  duration,
+  pause,
+  play,
+  player,
+  position,
+  prefetch,
+  refreshSong,
+  seek,
+} from "./engine.js";
 import { change, neighbour, queue, shuffled } from "./queue.js";
 
 const RESTART_AFTER = 3;
@@ -98,6 +109,15 @@ async function prepareNext() {
   if (!id || id === upcoming?.id || !player.isPlaying || player.isWaiting) return;
   upcoming = await songById(id);
   if (!upcoming.isGone && upcoming.type !== "radio") await prefetch(upcoming);
+}
+
+/** The player keeps its own copy of the song that plays, and of the next. */
+export async function showEdit(id) {
+  if (player.song?.id === id) await quietly(refreshSong());
+  if (upcoming?.id === id) {
+    const found = await quietly(lookUp([id]));
+    if (found && upcoming?.id === id) [upcoming] = found;
+  }
 }
 
 function onEnded() {

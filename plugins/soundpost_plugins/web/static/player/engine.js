@@ -90,8 +90,8 @@ export function seek(seconds) {
   player.ticked.tell();
 }
 
-/** Show what the server now knows of the song: playing may have healed it, or measured it. */
-async function refreshSong() {
+/** Show what the server now knows of the song: it may have been healed, measured or edited. */
+export async function refreshSong() {
   const { id } = player.song;
   const [song] = await lookUp([id]);
   if (player.song?.id === id && !song.isGone) update({ song });

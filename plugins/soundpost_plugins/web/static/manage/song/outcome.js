@@ -1,4 +1,5 @@
 import { fill, h } from "../../core/dom.js";
+import { showEdit } from "../../player/commands.js";
 import { actionButton } from "../parts/action.js";
 import { notice } from "../parts/status.js";
 
@@ -13,6 +14,7 @@ const OUTCOMES = {
 export async function saveAndTell(song, news, send) {
   fill(news);
   const answer = await send();
+  await showEdit(song.id);
   const status = answer.file_write ?? answer.file_write_status;
   if (song.type === "local") {
     const [tone, words] = OUTCOMES[status];
