@@ -44,7 +44,15 @@ export async function albumView({ params, signal }) {
   const picture = cover(album.cover_url, 400, "album", album.name);
   return [
     hero(picture, album.name, [artist, about], playButtons(ids, { context })),
+    album.description && description(album.description),
     songList({ source: whole(album.songs), ids, signal, context, isAlbum: true, number, byline })
       .element,
   ];
+}
+
+/** The services that write these ask to be credited. */
+function description({ text, source, url }) {
+  const link = { href: url, target: "_blank", rel: "noreferrer" };
+  const credit = /^https?:\/\//.test(url) ? h("a", link, source) : source;
+  return h("p.description.muted", text, source && [" (Source: ", credit, ")"]);
 }
