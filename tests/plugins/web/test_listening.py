@@ -165,3 +165,13 @@ async def test_an_empty_library_and_a_plugin_that_is_off_say_so(server, browser)
     await expect(page.get_by_text("The playlists plugin is off")).to_be_visible()
     await button(page, "Switch it on").click()
     await expect(page.get_by_role("link", name="Radio Favorites")).to_be_visible()
+
+
+async def test_lyrics_may_be_timed_with_commas_or_hours(serve_music, album, music, browser):
+    (music / "Tides" / "1.lrc").write_text("[00:00,50]<0,300>First\n[00:01:00.00]Second")
+    page = await browser.open(await serve_music(), "#/albums/1")
+    await button(page, "Play Ebb").click()
+    await page.get_by_role("link", name="Lyrics").click()
+    await expect(page.locator(".lyrics button")).to_have_text(["First", "Second"])
+    await button(page, "Second").click()
+    await expect_playing(page, "Ebb", past=60)
