@@ -69,13 +69,19 @@ async def _cover_name(call: Call, id: str) -> str:
         return cover
     if kind in ("album", "artist"):
         number = ids.number_in(id, kind)
-        candidates = await ctx.store.read(lambda: queries.pictured_songs(kind, number))
-        if not candidates and kind == "album":  # a provider may know it, through any of its songs
-            candidates = await ctx.store.read(lambda: queries.songs_of(number)[:1])
+        candidates = await ctx.store.read(lambda: _songs_to_picture(kind, number))
     else:
         candidates = [ids.number_in(id)]
     songs = await ctx.songs.many(candidates)
     return await ctx.services.get(COVERS).of_song(songs[0]) if songs else ""
+
+
+def _songs_to_picture(kind: str, id: int) -> list[int]:
+    if pictured := queries.pictured_songs(kind, id):
+        return pictured
+    # A provider may know an album's cover, through any of its songs.
+    albums = [id] if kind == "album" else queries.albums_of(id)
+    return queries.songs_of(albums[0])[:1] if albums else []
 
 
 @endpoint("getLyricsBySongId")
