@@ -4,7 +4,7 @@ const PAGE = 100;
 const MOST_PAGES = 40;
 
 /** Items that are fetched as they are needed. `fetchPage(offset, limit)` gives `{ items, total }`. */
-export async function paged(fetchPage) {
+async function paged(fetchPage) {
   const pages = new Map();
   const requests = new Map();
   const pageOf = (index) => Math.floor(index / PAGE);

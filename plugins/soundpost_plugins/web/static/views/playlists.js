@@ -21,7 +21,7 @@ async function create() {
   if (made) go(`#/playlists/${made.id}`);
 }
 
-export const playlistTile = (playlist) =>
+const playlistTile = (playlist) =>
   tile({
     href: `#/playlists/${playlist.id}`,
     name: playlist.name,
