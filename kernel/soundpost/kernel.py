@@ -61,7 +61,7 @@ class Kernel:
             self.store, lambda song: self.hooks.each(hookspecs.on_song_deleted, song=song)
         )
         self.plugins = plugins.Plugins(self, discover)
-        self.server = ServerStatus(self.data_dir)
+        self.server = ServerStatus(self.data_dir, self.store.label)
         self.router = Router(self, _tidy_base_path(base_path))
         self.jobs = Jobs(self.store, "kernel", log, self.redact)
 

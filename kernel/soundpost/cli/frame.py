@@ -74,6 +74,7 @@ def run(work: Callable[[Kernel], Awaitable[T]], *, log_level: int, **options: An
             gc.freeze()
             gc.set_threshold(20_000)
             gc.enable()
+            _warn_of_another_database(kernel)
             return await work(kernel)
 
     try:
@@ -82,6 +83,18 @@ def run(work: Callable[[Kernel], Awaitable[T]], *, log_level: int, **options: An
         raise click.ClickException(str(error)) from None
     except (asyncio.CancelledError, KeyboardInterrupt):
         sys.exit(0 if options.get("serving") else INTERRUPTED)
+
+
+def _warn_of_another_database(kernel: Kernel) -> None:
+    """The URL is not remembered, so a forgotten one would silently change a database not in use."""
+    given = click.get_current_context().meta
+    if (other := kernel.server.other_database()) and not given.get("was_warned"):
+        given["was_warned"] = True  # a plugin's command opens the kernel twice
+        click.echo(
+            f"Warning: This uses the database {kernel.store.label}, but the last server in this "
+            f"data folder used {other}. See --database.",
+            err=True,
+        )
 
 
 @asynccontextmanager

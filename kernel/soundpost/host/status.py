@@ -1,6 +1,7 @@
 """What plugins are doing, and how a command learns that of a server: from a file that it keeps."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,7 +44,9 @@ class Status:
 class ServerStatus:
     """The one server that may use a data folder."""
 
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(self, data_dir: Path, database: str) -> None:
+        self._database = database.removeprefix(f"{data_dir}{os.sep}")  # the folder may be moved
+        self._last_database = data_dir / ".server" / "database"
         self._lock = data_dir / ".server" / "lock"
         self._file = data_dir / ".server" / "status.json"
 
@@ -51,19 +54,22 @@ class ServerStatus:
         """Become that server. Return what ends the claim, or None if there is another."""
         if unlock := try_lock(self._lock, wait=1):
             self._file.unlink(missing_ok=True)
+            _write(self._last_database, os.fsencode(self._database))
         return unlock
+
+    def other_database(self) -> str | None:
+        """The database that the latest server used, if it is not the one that is open here."""
+        with suppress(OSError):
+            if (last := os.fsdecode(self._last_database.read_bytes())) != self._database:
+                return last
+        return None
 
     async def publish(self, status: Callable[[], Status]) -> None:
         """Keep the file current. An idle server writes nothing, so that disks can sleep."""
-
-        def write(content: bytes) -> None:
-            with suppress(OSError), atomic_path(self._file) as draft:  # the disk may be full
-                draft.write_bytes(content)
-
         published = b""
         while True:
             if (content := to_json(status())) != published:
-                await asyncio.to_thread(write, published := content)
+                await asyncio.to_thread(_write, self._file, published := content)
             await asyncio.sleep(PUBLISH_INTERVAL)
 
     def is_running(self) -> bool:
@@ -81,3 +87,8 @@ class ServerStatus:
                     return status.plugins
             await asyncio.sleep(0.05)
         return None
+
+
+def _write(file: Path, content: bytes) -> None:
+    with suppress(OSError), atomic_path(file) as draft:  # the disk may be full
+        draft.write_bytes(content)

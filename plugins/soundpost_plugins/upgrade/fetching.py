@@ -37,10 +37,12 @@ async def find_offer(ctx: Context[UpgradeSettings], running: Build, platform: st
     url = URL(ctx.settings.manifest_url)
     try:
         async with asyncio.timeout(MANIFEST_SECONDS), _open(ctx.http, url) as response:
-            manifest = Manifest.parse(await read_body(response, LARGEST_MANIFEST))
+            content = await read_body(response, LARGEST_MANIFEST)
+    except SourceError as error:
+        raise SourceError(f"Cannot fetch the manifest at upgrade.manifest_url: {error}") from None
     except TimeoutError:
         raise SourceError(f"The manifest did not arrive within {MANIFEST_SECONDS} s") from None
-    release = manifest.newest(running.channel, running.build_type)
+    release = Manifest.parse(content).newest(running.channel, running.build_type)
     folder = next_hop(url, release.download_url_prefix or ".")
     return Offer(release, folder, release.wheels_for(platform))
 

@@ -112,6 +112,9 @@ async def test_a_copy_keeps_ids_sign_ins_and_search_results(postgres, cli, music
     radio = {"title": "New", "url": "https://radio.example/"}
     assert (await new.call("POST /songs/radio", [radio], status=201))["songs"][0]["id"] == 9
 
+    assert (await cli.run("apps", "list")).err.count("but the last server") == 1
+    assert (await cli.run("apps", "list", "--database", url)).err == ""
+
 
 @pytest.mark.parametrize(
     ("wrong", "cause"),
