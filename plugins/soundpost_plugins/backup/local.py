@@ -1,6 +1,9 @@
 """Finding a backup's local songs in a library that may have moved."""
 
-from soundpost import Song, SongPaths, fold, load_songs
+from collections import defaultdict
+from functools import cached_property
+
+from soundpost import Song, SongPaths, SongRow, fold, load_songs, raw_rows
 from soundpost_plugins.backup.entry import SongEntry
 
 TELLING_ENDING = 3  # as in artist, album and file
@@ -13,17 +16,34 @@ class LocalSongs:
         self._paths = SongPaths()
 
     def find(self, entry: SongEntry) -> int | None:
-        """By path, then by ending. The song itself must bear out a short or shared ending."""
+        """By path, then by ending. Failing a telling one, the song itself must bear it out."""
         if id := self._paths.exactly(entry.file_path or ""):
             return id
         ending = self._paths.by_ending(entry.file_path or "")
         if len(ending.ids) == 1 and ending.length >= TELLING_ENDING:
             return ending.ids[0]
-        if len(ending.ids) > MOST_NAMESAKES:
-            return None
-        alike = [song for song in load_songs(ending.ids) if _is_alike(song, entry)]
-        best = [song for song in alike if song.file_size == entry.file_size] or alike
+        namesakes = load_songs(ending.ids) if len(ending.ids) <= MOST_NAMESAKES else []
+        alike = [song for song in namesakes if _is_alike(song, entry)]
+        same_size = [song for song in alike if song.file_size == entry.file_size]
+        best = same_size or self._renamed(entry) or alike
         return best[0].id if len(best) == 1 else None
+
+    def _renamed(self, entry: SongEntry) -> list[Song]:
+        """Organising leaves nothing of a path, but the file is still the same."""
+        ids = self._by_size_and_title.get((entry.file_size, entry.title), [])
+        return [
+            song
+            for song in load_songs(ids if len(ids) <= MOST_NAMESAKES else [])
+            if (song.artist, song.album) == (entry.artist, entry.album) and _is_alike(song, entry)
+        ]
+
+    @cached_property
+    def _by_size_and_title(self) -> dict[tuple[int | None, str | None], list[int]]:
+        songs = SongRow.select(SongRow.id, SongRow.file_size, SongRow.title)
+        found = defaultdict(list)
+        for id, size, title in raw_rows(songs.where(SongRow.type == "local")):
+            found[size, title].append(id)
+        return found
 
 
 def _is_alike(song: Song, entry: SongEntry) -> bool:

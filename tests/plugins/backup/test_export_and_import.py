@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -227,3 +228,26 @@ async def test_a_playlist_imported_before_the_scan_is_not_made_twice(serve_music
     (music / "Mix.m3u").write_text("a.mp3")
     await server.scan()
     assert await contents(server) == {"Mix": ["a"]}
+
+
+async def test_a_backup_from_before_organising_finds_the_renamed_files(serve_music, music):
+    make_audio(music / "in/x.mp3", title="Tide", artist="Band", album="Sea")
+    make_audio(music / "in/CD1/a.mp3", title="Intro", artist="Band", album="Sea", genre="Longer")
+    make_audio(music / "in/CD2/a.mp3", title="Intro", artist="Band", album="Sea")
+    make_audio(music / "in/lost.mp3", title="Ebb", artist="Band", album="Sea")
+    make_audio(music / "in/other.mp3", title="Ebb", artist="Band", album="Sky")
+    server = await serve_music()
+    songs = (await server.call("GET /songs"))["songs"]
+    ids = {Path(song["file_path"]).relative_to(music).as_posix(): song["id"] for song in songs}
+    kept = [ids["in/x.mp3"], ids["in/CD1/a.mp3"]]
+    mix = await create(server, "Mix", [*kept, ids["in/lost.mp3"]])
+    saved = await server.call("GET /playlists/export")
+    await server.call(f"DELETE /playlists/{mix}")
+    await server.call(f"DELETE /songs/{ids['in/lost.mp3']}", delete_files=True)
+    await server.call(
+        "POST /songs/organize", [{"id": id, "target_path": f"{id}.mp3"} for id in kept]
+    )
+
+    assert (await restore(server, saved))["unmatched"] == [str(music / "in/lost.mp3")]
+    mix = (await playlists(server))["Mix"]["id"]
+    assert (await server.call(f"GET /playlists/{mix}/song-ids"))["ids"] == kept
