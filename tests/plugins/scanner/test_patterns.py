@@ -24,6 +24,7 @@ PIECES = st.sampled_from(["{title}", "{track:02}", "{album}", "/", "{", "}", "..
         ("{artist}/{title}", {"artist": "con", "title": 'Why? "No".'}, "con_/Why_ _No_"),
         ("{artist}/{title}", {"artist": "..", "title": "{album}"}, "{album}"),
         ("{title}", {"title": "晴" * 200}, "晴" * 80),
+        ("{format}/{title}.{format}", {"format": "mp3"}, "mp3/T"),
     ],
 )
 def test_tags_become_safe_names(pattern, values, path):
