@@ -29,13 +29,13 @@ class Choices:
             await cache.evict(song)
         return undone
 
-    async def pin(self, id: int, source: Source | None) -> Song:
+    async def pin(self, id: int, source: Source | None, title: str, artist: str) -> Song:
         """Play only from this source, or from the one in use."""
         song = await self.remote_song(id)
         if source and source.plugin not in self._ctx.hooks.providers(hookspecs.fetch_url):
             raise Invalid(f"plugin_entry_path: there is no running source named {source.plugin!r}")
         chosen = source or song.substitute or song.origin
-        return await self._change(song, partial(repository.choose, song, chosen))
+        return await self._change(song, partial(repository.choose, song, chosen, title, artist))
 
     async def pin_origin(self, id: int) -> Song:
         song = await self.remote_song(id)

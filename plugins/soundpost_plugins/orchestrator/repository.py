@@ -89,12 +89,13 @@ def save_substitute(
     return update(now, _measured(now, fetched) | _as_substitute(fetched.source))
 
 
-def choose(song: Song, source: Source) -> Song:
-    """Pin a song to a source that the owner picked."""
+def choose(song: Song, source: Source, title: str = "", artist: str = "") -> Song:
+    """Pin a song to a source that the owner picked, which may have names of its own."""
     values = _as_substitute(source) | {"pinned": True}
     if source.digest != song.audio_key:
         values["duration"] = duration = as_added(song).duration
-        _describe(song, song.title, song.artist, "The owner chose it", gave_duration=not duration)
+        names = (title, artist) if title else (song.title, song.artist)
+        _describe(song, *names, "The owner chose it", gave_duration=not duration)
     if source.digest == song.origin.digest:
         Substitution.discard(song.id)
         values |= NO_SUBSTITUTE

@@ -4,7 +4,16 @@ from datetime import datetime
 
 from attrs import frozen
 
-from soundpost import Context, Song, Source, SourceJson, checked_source_data, route, timestamp
+from soundpost import (
+    Context,
+    Song,
+    Source,
+    SourceJson,
+    checked_source_data,
+    checked_text,
+    route,
+    timestamp,
+)
 from soundpost_plugins.orchestrator import repository
 from soundpost_plugins.orchestrator.choices import Choices
 from soundpost_plugins.orchestrator.settings import OrchestratorSettings
@@ -36,6 +45,8 @@ class Pin:
     plugin_entry_path: str = ""
     source_data: str = ""
     dedup_key: str = ""
+    title: str = ""
+    artist: str = ""
 
 
 class SongSourceRoutes:
@@ -55,13 +66,15 @@ class SongSourceRoutes:
     @route("POST /songs/{id}/source/pin")
     async def pin_source(self, id: int, body: Pin | None = None) -> SongSource:
         """Play only from one source: the one in use, the origin, or a search result."""
-        if body and body.origin:
+        body = body or Pin()
+        if body.origin:
             return await self._describe(await self.choices.pin_origin(id))
         source = None
-        if body and body != Pin():
+        if body != Pin():
             data = checked_source_data(body.source_data, "source_data")
             source = Source(plugin=body.plugin_entry_path, key=body.dedup_key, source_data=data)
-        return await self._describe(await self.choices.pin(id, source))
+        title, artist = checked_text(body.title, "title"), checked_text(body.artist, "artist")
+        return await self._describe(await self.choices.pin(id, source, title, artist))
 
     @route("DELETE /songs/{id}/source/pin")
     async def unpin_source(self, id: int) -> SongSource:

@@ -58,6 +58,7 @@ async def test_any_search_result_can_be_pinned(world, healed):
     results = (await world.server.call("GET /sources/search", keyword="lanterns"))["results"]
     source = await steer(world, healed, "pin", results[-1])
     assert source["substitute"]["dedup_key"] == "/live"
+    assert source["substitute"]["title"] == "Paper Lanterns (Live)"
     assert await world.play(healed) == live
 
 
