@@ -16,7 +16,14 @@ from soundpost import (
 )
 
 OWN_ROUTES = "/api/v1/songs/"
-_OTHER_SOURCES = ("plugin", "source_data", "substitute_plugin", "substitute_key", "substitute_data")
+_OTHER_SOURCES = (
+    "plugin",
+    "source_data",
+    "dedup_key",
+    "substitute_plugin",
+    "substitute_key",
+    "substitute_data",
+)
 
 
 @attrs.frozen(kw_only=True)
@@ -38,18 +45,18 @@ async def edit(songs: Catalogue, id: int, change: SongEdit) -> Song:
     for field in values.keys() & {"title", "artist", "album"}:
         values[field] = checked_text(values[field], field, required=field == "title")
     url, cover_url = values.pop("url", "").strip(), values.pop("cover_url", None)
-    if _is_new(url, song.url) and url:
+    source: dict[str, Any] = {}
+    if url and _is_new(url, song.url):
         if song.type == "local":
             raise Invalid("url cannot be set on a local song")
         # The address is now its origin, whatever plugin, substitute or length it had.
-        values["duration"] = 0.0
-        values |= dict.fromkeys(_OTHER_SOURCES, "") | {"url": checked_url(url, "url")}
+        source = dict.fromkeys(_OTHER_SOURCES, "") | {"url": checked_url(url, "url")}
+        # A pin on the substitute goes with it.
+        source |= {"duration": 0.0, "pinned": song.pinned and not song.substitute}
     if cover_url is not None and _is_new(cover_url := cover_url.strip(), song.cover_url):
         values["cover_url"] = cover_url and checked_url(cover_url, "cover_url", or_route=True)
     # Healing changes a song's source too, so that is not marked as the owner's for good.
-    if source := {
-        name: values.pop(name) for name in (*_OTHER_SOURCES, "url", "duration") if name in values
-    }:
+    if source:
         await songs.update(id, source)
     return await songs.update(id, values, by_owner=True)
 

@@ -93,3 +93,11 @@ async def test_what_cannot_be_steered_is_refused(world):
         (999, "unpin", None, 404, "999"),
     ]:
         assert words in (await steer(world, song, action, body, status))["error"]
+
+
+async def test_a_new_address_ends_the_pin_on_the_substitute_that_it_replaces(world, healed):
+    await steer(world, healed, "pin")
+    title = (await world.server.call(f"GET /songs/{healed}"))["title"]
+    edit = {"title": title, "url": f"{world.origin.url}/gone"}
+    assert not (await world.server.call(f"PUT /songs/{healed}", edit)).get("pinned")
+    assert await world.play(healed) == song_bytes(seed=1)

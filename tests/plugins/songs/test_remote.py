@@ -119,3 +119,12 @@ async def test_radios_are_live_and_known_by_their_address(server):
 async def test_an_address_that_could_not_be_listed_is_not_stored(server, url):
     await server.call("POST /songs/radio", [{"title": "Odd", "url": url}], status=400)
     assert await total(server) == 0
+
+
+async def test_a_new_address_leaves_nothing_of_the_plugin(server):
+    song = await server.add(
+        {"title": "a", "plugin_entry_path": "attic", "source_data": "1", "dedup_key": "one"}
+    )
+    edit = {"title": "a", "url": "https://music.example/a.mp3"}
+    edited = await server.call(f"PUT /songs/{song['id']}", edit)
+    assert not edited.keys() & {"plugin_entry_path", "source_data", "dedup_key"}
