@@ -101,12 +101,12 @@ class SongJson:
         return [cls.of(song, services) for song in songs]
 
     @classmethod
-    def of(cls, song: Song, services: Services | None = None) -> "SongJson":
-        """With `services`, it also links to what a metadata provider may yet find."""
+    def of(cls, song: Song, services: Services) -> "SongJson":
+        """It also links to what a metadata provider may yet find."""
         address = f"{API}/songs/{song.id}"
         has_cover = bool(song.cover or song.cover_url)
         has_lyrics = song.lyric_source or song.has_lyric_file or song.type == "remote"
-        if services and song.type != "radio" and (metadata := services.find(METADATA)):
+        if song.type != "radio" and (metadata := services.find(METADATA)):
             has_cover = has_cover or (song.album_id is not None and metadata.finds_covers)
             has_lyrics = has_lyrics or metadata.finds_lyrics
         total = f"/{song.track_total}" if song.track_total else ""

@@ -4,7 +4,17 @@ from datetime import datetime
 
 from attrs import fields_dict, frozen
 
-from soundpost import CHROMAPRINT, Context, Invalid, Song, SongJson, Unavailable, in_thread, route
+from soundpost import (
+    CHROMAPRINT,
+    Context,
+    Invalid,
+    Services,
+    Song,
+    SongJson,
+    Unavailable,
+    in_thread,
+    route,
+)
 from soundpost_plugins.fingerprint import repository
 from soundpost_plugins.fingerprint.duplicates import Duplicates, Group
 from soundpost_plugins.fingerprint.runs import FingerprintProgress, Runs
@@ -58,8 +68,8 @@ class DuplicateSong:
     added_at: datetime
 
     @classmethod
-    def of(cls, song: Song) -> "DuplicateSong":
-        whole = SongJson.of(song)
+    def of(cls, song: Song, services: Services) -> "DuplicateSong":
+        whole = SongJson.of(song, services)
         return cls(**{name: getattr(whole, name) for name in fields_dict(cls)})
 
 
@@ -76,10 +86,12 @@ class DuplicateGroups:
     total_duplicates: int
 
     @classmethod
-    def of(cls, groups: list[Group]) -> "DuplicateGroups":
+    def of(cls, groups: list[Group], services: Services) -> "DuplicateGroups":
         return cls(
             groups=[
-                DuplicateGroup(group.fingerprint, [DuplicateSong.of(song) for song in group.songs])
+                DuplicateGroup(
+                    group.fingerprint, [DuplicateSong.of(s, services) for s in group.songs]
+                )
                 for group in groups
             ],
             total_groups=len(groups),
@@ -102,7 +114,9 @@ class FingerprintRoutes:
     @route("GET /songs/duplicates")
     async def list_duplicates(self) -> DuplicateGroups:
         """The fingerprinted local songs that sound the same, best quality first."""
-        return await in_thread(DuplicateGroups.of, await self.duplicates.groups())
+        return await in_thread(
+            DuplicateGroups.of, await self.duplicates.groups(), self.ctx.services
+        )
 
     @route("GET /scan/fingerprints/status")
     async def fingerprint_status(self) -> FingerprintStatus:

@@ -22,5 +22,5 @@ class LookupRoutes:
         if len(body.ids) > MOST_IDS:
             raise Invalid(f"ids may hold at most {MOST_IDS} ids")
         found = await self.ctx.songs.many(body.ids)
-        songs = [SongJson.of(song) for song in found if not song.missing]
+        songs = SongJson.all((song for song in found if not song.missing), self.ctx.services)
         return SongList(songs, len(songs))

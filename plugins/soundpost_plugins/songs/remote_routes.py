@@ -17,6 +17,7 @@ from soundpost import (
     TooLarge,
     load_songs,
     route,
+    without_password,
 )
 
 LARGEST_BATCH = 10_000
@@ -70,13 +71,12 @@ def _as_stored(sent: NewRadio, song: Song | None) -> NewRadio:
     """Undo what listing did to a song that is posted back: the masks, and a substitute's fields."""
     if song is None:
         return sent
-    shown = SongJson.of(song)
     # The fields are compared too, since the id may be another server's.
-    if sent.source_url == shown.source_url:
+    if sent.source_url == without_password(song.url):
         sent = evolve(sent, source_url=song.url)
     if not isinstance(sent, NewRemoteSong):
         return sent
-    if sent.lyric_remote_url == shown.lyric_remote_url:
+    if sent.lyric_remote_url == without_password(song.lyric_url):
         sent = evolve(sent, lyric_remote_url=song.lyric_url)
     if (sent.plugin_entry_path, sent.source_data) == (song.substitute_plugin, song.substitute_data):
         plugin, data, key = song.plugin, song.source_data, song.dedup_key

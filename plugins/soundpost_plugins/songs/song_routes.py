@@ -129,7 +129,7 @@ class SongRoutes:
         )
         shown = found[paging.window]
         pictured = await self.ctx.songs.many(filter(None, (t.song_with_cover for t in shown)))
-        covers = {song.id: SongJson.of(song).cover_url for song in pictured}
+        covers = {song.id: SongJson.of(song, self.ctx.services).cover_url for song in pictured}
         facets = [Facet(t.value, t.count, covers.get(t.song_with_cover or 0, "")) for t in shown]
         return FacetPage(field, facets, len(found), paging.limit, paging.offset)
 

@@ -77,6 +77,7 @@ async def settled(server):
 async def test_links_are_advertised_and_answers_served_only_while_a_provider_runs(server, oracle):
     song, album = await server.call("GET /songs/1"), (await server.call("GET /albums"))["albums"][0]
     assert (await server.call("GET /songs"))["songs"] == [song]
+    assert (await server.call("POST /songs/lookup", {"ids": [1]}))["songs"] == [song]
     await server.call("POST /playlists/1/songs", {"song_ids": [1]})
     assert (await server.call("GET /playlists/1/songs"))["songs"] == [song]
     assert oracle.asked == []
