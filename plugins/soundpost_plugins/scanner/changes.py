@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import attrs
 
-from soundpost_plugins.scanner.layout import Layout, album_folder, is_within
+from soundpost_plugins.scanner.layout import Layout, album_folder
 from soundpost_plugins.scanner.walk import AUDIO, IMAGES, extension_of
 
 SCANNED = AUDIO | IMAGES | {"lrc", "m3u", "m3u8"}
@@ -28,7 +28,7 @@ def changes_in(layout: Layout, events: Iterable[tuple[str, str]]) -> Changes:
         if name.startswith(("._", ".soundpost-")):
             continue
         path = os.path.join(folder := layout.as_in_library(folder), name)
-        if not (root := layout.root_of(path)) or _is_data(layout, path):
+        if not (root := layout.root_of(path)) or layout.is_own(os.path.realpath(path)):
             continue
         if extension_of(name) in SCANNED and not os.path.isdir(path):
             if layout.includes(path):
@@ -39,8 +39,3 @@ def changes_in(layout: Layout, events: Iterable[tuple[str, str]]) -> Changes:
             elif kind == "deleted":
                 changes.gone.add(path)
     return changes
-
-
-def _is_data(layout: Layout, path: str) -> bool:
-    holds_music = any(is_within(root, layout.data_dir) for root in layout.real_roots)
-    return not holds_music and is_within(os.path.realpath(path), layout.data_dir)

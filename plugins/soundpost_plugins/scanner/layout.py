@@ -66,10 +66,14 @@ def comparable(name: str) -> str:
 class Layout:
     """Building one touches the disk."""
 
-    def __init__(self, settings: ScannerSettings, data_dir: Path) -> None:
+    def __init__(self, settings: ScannerSettings, own_folders: Iterable[Path]) -> None:
         self.roots = outermost(settings.folders)
         self.real_roots = [os.path.realpath(root) for root in self.roots]
-        self.data_dir = os.path.realpath(data_dir)
+        self._own = [
+            real
+            for real in map(os.path.realpath, own_folders)
+            if not any(is_within(root, real) for root in self.real_roots)
+        ]
         names = [comparable(name.strip().rstrip("/\\")) for name in settings.exclude_dirs]
         names += map(comparable, SYSTEM_FOLDERS) if settings.skip_system_folders else []
         # As a pattern, `[Bonus]` would mean one letter; people mean the brackets.
@@ -87,6 +91,10 @@ class Layout:
 
     def skips_path(self, path: str) -> bool:
         return bool(self._paths) and display_path(path) in self._paths
+
+    def is_own(self, real_path: str) -> bool:
+        """Whether the server keeps its own files there, and not also a whole music folder."""
+        return any(is_within(real_path, folder) for folder in self._own)
 
     def skips_link(self, target: str) -> bool:
         """What a link into the library shows is found by its real path; one above it is a loop."""

@@ -8,7 +8,16 @@ from pathlib import Path
 
 from peewee import chunked
 
-from soundpost import COVERS, Context, Job, SoundpostError, display_path, hookspecs, in_thread
+from soundpost import (
+    AUDIO_CACHE,
+    COVERS,
+    Context,
+    Job,
+    SoundpostError,
+    display_path,
+    hookspecs,
+    in_thread,
+)
 from soundpost_plugins.scanner import repository
 from soundpost_plugins.scanner.importer import Importer
 from soundpost_plugins.scanner.layout import Layout
@@ -22,7 +31,9 @@ FOLDERS_PER_WRITE = 50
 
 
 async def current_layout(ctx: Context[ScannerSettings]) -> Layout:
-    return await in_thread(Layout, ctx.settings, ctx.server_dir)
+    cache = ctx.services.find(AUDIO_CACHE)
+    own_folders = [ctx.server_dir, cache.drafts_dir] if cache else [ctx.server_dir]
+    return await in_thread(Layout, ctx.settings, own_folders)
 
 
 async def current_readers(ctx: Context[ScannerSettings]) -> frozenset[str]:

@@ -135,7 +135,7 @@ class Walk:
         real = os.path.realpath(entry) if is_link else os.path.join(parent.real_path, entry.name)
         if is_link and self._layout.skips_link(real):
             return []
-        if real == self._layout.data_dir or self._layout.skips_folder(entry.path, entry.name):
+        if self._layout.is_own(real) or self._layout.skips_folder(entry.path, entry.name):
             return []
         return [Directory(parent.root, entry.path, real, entry.name)]
 

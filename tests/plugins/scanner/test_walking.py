@@ -32,6 +32,14 @@ async def test_system_folders_are_skipped_but_not_albums_with_a_dot(serve_music,
     assert (await server.scan())["local_song_count"] == 1 + len(junk)
 
 
+async def test_a_cache_inside_a_music_folder_gives_no_songs(serve_music, music):
+    make_audio(music / "a.flac")
+    server = await serve_music(settings={"cache.folder": str(music / "cached")})
+    await server.call("GET /songs/1/play", format="mp3")
+    await until(lambda: list(music.glob("cached/*/*/*.mp3")))
+    assert (await server.scan())["total_files"] == 1
+
+
 async def test_folders_are_excluded_by_name_pattern(serve_music, music):
     left_out = ["PODCASTS", "Band/Demos 1999/Deep", "[Bonus]", "Cafe\u0301", "Album/CD2"]
     for number, name in enumerate(left_out):

@@ -56,10 +56,8 @@ class Planner:
         real = os.path.realpath(folder)
         if folder != os.path.dirname(source) and not is_within(real, os.path.realpath(root)):
             raise Invalid(f"{shown} is behind a link that leaves the music folder")
-        data_dir = self._layout.data_dir
-        is_data = is_within(real, data_dir) and not is_within(os.path.realpath(root), data_dir)
         if (
-            is_data
+            self._layout.is_own(real)
             or os.path.basename(target).startswith("._")
             or not self._layout.includes(target)
         ):
