@@ -31,8 +31,8 @@ def checked_text(text: str | None, field: str, *, required: bool = False) -> str
 
 def checked_url(text: str, field: str, *, or_route: bool = False) -> str:
     """Trim an http or https address, or raise `Invalid`. `or_route` allows `/api/…`."""
-    if f"{MASK}@" in text:
-        raise Invalid(f"{field} has a masked password; give the real one")
+    if f"{MASK}@" in text or f"={MASK}" in text:
+        raise Invalid(f"{field} has a masked password or token; give the real one")
     try:
         url = URL(text := text.strip())
         urlsplit(text)  # listing a song does this, and it is the stricter on some points

@@ -12,12 +12,12 @@ _SECRET_PARAMETER = re.compile(
 
 
 def without_password(url: str) -> str:
-    """An address as it may be listed."""
+    """An address for a player that fetches it itself, and so needs any token in its query."""
     return _PASSWORD.sub(rf"\1{MASK}@", url) if "@" in url else url
 
 
 def without_secrets(text: str) -> str:
-    """An address, or JSON with addresses in it, as it may be written to a file."""
+    """An address, or JSON with addresses in it, as it may be listed or written to a file."""
     if "://" not in text and "?" not in text:
         return text
     masked = _LOGIN.sub(rf"\1{MASK}@", without_password(text))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from attrs import frozen
 
 from soundpost.catalogue.types import Song, SongType, Source
-from soundpost.helpers.masking import without_password
+from soundpost.helpers.masking import without_secrets
 from soundpost.protocols.metadata import METADATA
 from soundpost.services import Services
 from soundpost.web.routes import API
@@ -37,7 +37,7 @@ class SourceJson:
             plugin_entry_path=source.plugin,
             source_data=source.source_data,
             dedup_key=source.key,
-            source_url=without_password(source.url),
+            source_url=without_secrets(source.url),
         )
 
 
@@ -116,9 +116,9 @@ class SongJson:
             cover_url=f"{address}/cover?v={int(song.updated_at)}" if has_cover else "",
             lyric_url=f"{address}/lyric" if has_lyrics else "",
             track=f"{song.track}{total}" if song.track else "",
-            lyric_remote_url=without_password(song.lyric_url),
-            source_url=without_password(song.url),
-            source_cover_url=without_password(song.cover_url),
+            lyric_remote_url=without_secrets(song.lyric_url),
+            source_url=without_secrets(song.url),
+            source_cover_url=without_secrets(song.cover_url),
             plugin_entry_path=song.substitute_plugin or song.plugin,
             source_data=song.substitute_data or song.source_data,
             dedup_key=song.substitute_key if song.substitute_plugin else song.dedup_key,

@@ -12,8 +12,8 @@ _MASKED_LOGIN = re.compile(rf"(?<=://)[^/?#]*{re.escape(MASK)}@")
 
 
 def without_login(url: str) -> str:
-    """A masked login is of no use to a server."""
-    return _MASKED_LOGIN.sub("", url, count=1)
+    """A masked login or token is of no use to a server."""
+    return _MASKED_LOGIN.sub("", url, count=1).replace(f"={MASK}", "=")
 
 
 def describe(song: Song, with_secrets: bool) -> dict[str, Any]:

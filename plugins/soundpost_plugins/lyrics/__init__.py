@@ -20,7 +20,7 @@ from soundpost import (
     checked_url,
     in_thread,
     route,
-    without_password,
+    without_secrets,
 )
 from soundpost_plugins.lyrics.remote import fetch_lyrics
 from soundpost_plugins.lyrics.sidecar import LARGEST_LYRICS, read_sidecar
@@ -85,7 +85,7 @@ class SongLyrics:
         address = ""
         if body.lyric_source == "url":
             sent, stored = body.lyric_remote_url or "", (await self.ctx.songs.get(id)).lyric_url
-            address = stored if sent == without_password(stored) else sent  # as it was listed
+            address = stored if sent == without_secrets(stored) else sent  # as it was listed
             address = checked_url(address, "lyric_remote_url", or_route=True)
         forms = {
             name: getattr(body, name) or "" for name in ("lyric", "tlyric", "rlyric", "lxlyric")

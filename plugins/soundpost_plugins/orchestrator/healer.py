@@ -61,7 +61,8 @@ class Healer:
             try:
                 fetched = await fetch.run()
             except Failed as failure:
-                attempts.append(f"{name_of(source)}: {failure}")
+                name, cause = name_of(source), str(failure)
+                attempts.append(cause if cause.startswith(f"{name} ") else f"{name}: {cause}")
                 continue
             await keeping.accept(ctx, delivery, song, fetched, partial(save, song, fetched))
             return True

@@ -9,6 +9,7 @@ import aiohttp
 from attrs import frozen
 
 from soundpost import (
+    MASK,
     AuthRequired,
     Context,
     Invalid,
@@ -23,7 +24,6 @@ from soundpost import (
 from soundpost_plugins.providers import days, repository
 from soundpost_plugins.providers.repository import ProviderRow
 from soundpost_plugins.providers.values import (
-    MASK,
     checked_key,
     checked_settings,
     defaults,

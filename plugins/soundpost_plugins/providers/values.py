@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from soundpost import Invalid, Provider, structure
+from soundpost import MASK, Invalid, Provider, structure
 from soundpost_plugins.providers.repository import LARGEST_COUNT
 
-MASK = "********"
 LONGEST_KEY = 4096
 
 

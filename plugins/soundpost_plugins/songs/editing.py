@@ -12,7 +12,7 @@ from soundpost import (
     Song,
     checked_text,
     checked_url,
-    without_password,
+    without_secrets,
 )
 
 OWN_ROUTES = "/api/v1/songs/"
@@ -63,7 +63,7 @@ async def edit(songs: Catalogue, id: int, change: SongEdit) -> Song:
 
 def _is_new(sent: str, stored: str) -> bool:
     """A player may send back a song as it got it: masked, and with addresses that point here."""
-    return sent not in (stored, without_password(stored)) and not sent.startswith(OWN_ROUTES)
+    return sent not in (stored, without_secrets(stored)) and not sent.startswith(OWN_ROUTES)
 
 
 async def delete(songs: Catalogue, ids: list[int], *, with_files: bool) -> int:

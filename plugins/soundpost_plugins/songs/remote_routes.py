@@ -17,7 +17,7 @@ from soundpost import (
     TooLarge,
     load_songs,
     route,
-    without_password,
+    without_secrets,
 )
 
 LARGEST_BATCH = 10_000
@@ -72,11 +72,11 @@ def _as_stored(sent: NewRadio, song: Song | None) -> NewRadio:
     if song is None:
         return sent
     # The fields are compared too, since the id may be another server's.
-    if sent.source_url == without_password(song.url):
+    if sent.source_url == without_secrets(song.url):
         sent = evolve(sent, source_url=song.url)
     if not isinstance(sent, NewRemoteSong):
         return sent
-    if sent.lyric_remote_url == without_password(song.lyric_url):
+    if sent.lyric_remote_url == without_secrets(song.lyric_url):
         sent = evolve(sent, lyric_remote_url=song.lyric_url)
     if (sent.plugin_entry_path, sent.source_data) == (song.substitute_plugin, song.substitute_data):
         plugin, data, key = song.plugin, song.source_data, song.dedup_key

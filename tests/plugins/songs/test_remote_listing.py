@@ -63,6 +63,16 @@ async def test_a_mask_is_never_stored_as_the_password(server):
     assert (await server.ctx.songs.get(listed["id"])).lyric_url == SECRET
 
 
+async def test_a_token_in_the_query_is_masked_and_kept(server):
+    url = "https://music.example/a.mp3?id=7&token=hush"
+    listed = await add(server, {"title": "A", "url": url})
+    assert listed["source_url"] == url.replace("hush", "********")
+    line, masked = f"PUT /songs/{listed['id']}", listed["source_url"]
+    await server.call(line, {"title": "B", "url": masked})
+    await server.call(line, {"title": "B", "url": masked.replace("7", "8")}, status=400)
+    assert (await server.ctx.songs.get(listed["id"])).url == url
+
+
 async def test_a_new_address_replaces_the_source_and_its_cached_audio(world):
     id = await world.add()
     world.origin.serve("/home", song_bytes())
