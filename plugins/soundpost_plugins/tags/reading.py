@@ -32,6 +32,7 @@ from soundpost_plugins.tags.dialects import Collected
 from soundpost_plugins.tags.plain.flac import read_flac
 from soundpost_plugins.tags.plain.id3 import read_id3
 from soundpost_plugins.tags.plain.mp4 import read_mp4
+from soundpost_plugins.tags.plain.mpeg import read_mpeg
 from soundpost_plugins.tags.sniffing import kind_of
 
 OPUS_RATE = 48_000
@@ -95,6 +96,8 @@ def _parse_plain(file: BinaryIO, format: str, size: int) -> Parsed | None:
             return Parsed(mp4.MP4, *read_mp4(file))
         if format == "mp3":
             frames, end = read_id3(file)
+            with suppress(ValueError):
+                return Parsed(mp3.MP3, read_mpeg(file, end), frames)
             if not (info := mp3.MPEGInfo(file, end)).sketchy:
                 return Parsed(mp3.MP3, info, frames)
     file.seek(0)

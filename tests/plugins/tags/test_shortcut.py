@@ -5,13 +5,14 @@ import io
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mutagen import flac, id3, mp4
+from mutagen import flac, id3, mp3, mp4
 
 from soundpost.testing import audio_bytes
 from soundpost_plugins.scanner.fields import texts
 from soundpost_plugins.tags.plain.flac import read_flac
 from soundpost_plugins.tags.plain.id3 import read_id3
 from soundpost_plugins.tags.plain.mp4 import read_mp4
+from soundpost_plugins.tags.plain.mpeg import read_mpeg
 from soundpost_plugins.tags.reading import read
 
 words = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=8)
@@ -61,6 +62,24 @@ def test_id3(folder, fields, encoding, version, note, image):
 
     assert len(read_id3(io.BytesIO(file.getvalue()))[0]) == len(fields) + 4
     assert outcome(path) == outcome(path, shortcut=False)
+
+
+@given(
+    rates=st.tuples(st.integers(1, 14), st.integers(0, 2), st.integers(0, 3)),
+    mode=st.integers(0, 255),
+    frames=st.integers(8, 2**32 - 1),
+    size=st.integers(2000, 2**32 - 1),
+    encoder=st.sampled_from([b"LAME3.100", b"LAME3.99r", b"LAME3.97 ", b"Lavc61.19"]),
+    details=st.binary(min_size=26, max_size=26),
+)
+def test_mpeg(rates, mode, frames, size, encoder, details):
+    header = bytes([0xFF, 0xFB, rates[0] << 4 | rates[1] << 2 | rates[2], mode])
+    xing = b"Xing\0\0\0\x0f" + frames.to_bytes(4) + size.to_bytes(4) + bytes(104)
+    side_information = bytes(17 if mode >= 0xC0 else 32)
+    file = io.BytesIO(bytes(7) + header + side_information + xing + encoder + b"\3" + details)
+
+    ours, theirs = read_mpeg(file, 7), mp3.MPEGInfo(file, 7)
+    assert ours == tuple(getattr(theirs, name) for name in ours._fields)
 
 
 @given(fields=st.dictionaries(st.sampled_from(["TITLE", "artist", "Track"]), several), image=images)
