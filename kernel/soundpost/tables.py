@@ -132,8 +132,6 @@ class Counter(Table):
     @classmethod
     def advance(cls, name: str, by: int = 1) -> int:
         """Add to a counter inside a write, and return its new value."""
-        grown = {cls.value: cls.value + by}
-        cls.insert(name=name, value=by).on_conflict(
-            conflict_target=[cls.name], update=grown
-        ).execute()
-        return int(cls.get_by_id(name).value)
+        grow = "ON CONFLICT (name) DO UPDATE SET value = counter.value + excluded.value"
+        sql_rows(f"INSERT INTO counter (name, value) VALUES (?, ?) {grow}", name, by)
+        return int(sql_rows("SELECT value FROM counter WHERE name = ?", name)[0][0])

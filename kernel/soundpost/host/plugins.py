@@ -13,7 +13,6 @@ import attrs
 import peewee
 
 from soundpost.errors import Conflict, Invalid, NotFound, PluginError, suggest
-from soundpost.host.contract import implementations
 from soundpost.host.discovery import Installed, discover, site_dir_in
 from soundpost.host.slot import Slot
 from soundpost.host.status import PluginInfo, Status
@@ -86,7 +85,7 @@ class Plugins:
             enabled=slot.enabled,
             running=slot.instance is not None,
             error=slot.error if slot.enabled else "",
-            hooks=sorted(implementations(slot.kind)) if slot.kind else [],
+            hooks=sorted(slot.hooks),
             routes=sorted(f"{route.method} {route.path}" for route in slot.routes),
             calls=dict(self._kernel.registry.stats[name]),
         )

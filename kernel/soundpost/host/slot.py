@@ -28,6 +28,7 @@ class Slot:
         self.enabled = installed.built_in
         self.kind: Any = None
         self.routes: list[Route] = []
+        self.hooks: dict[str, Any] = {}
         self.instance: Any = None
         self.error = ""
         self._context: Context[Any] | None = None
@@ -48,7 +49,7 @@ class Slot:
             contract.check_contract(kind)
             self.routes = routes_of(kind, self.name)
             self._kernel.config._declare(self.name, contract.settings_class(kind))
-            self.kind = kind
+            self.kind, self.hooks = kind, contract.implementations(kind)
         except (Exception, SystemExit) as error:
             self._fail("load", error)
 
@@ -109,7 +110,7 @@ class Slot:
         return trouble
 
     async def _call(self, instance: Any, spec: Any) -> None:
-        if method := contract.implementations(self.kind).get(spec.__name__):
+        if method := self.hooks.get(spec.__name__):
             bound = getattr(instance, method.__name__)
             await self._kernel.registry.call(self.name, spec.__name__, bound, {}, spec.deadline)
 

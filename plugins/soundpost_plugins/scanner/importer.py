@@ -35,7 +35,7 @@ class Visit:
 
 @attrs.define(eq=False)
 class Batch:
-    files: list[tuple[Visit, File, Tags]] = attrs.Factory(list)
+    files: list[tuple[Visit, File, bytes | None]] = attrs.Factory(list)  # with their own covers
     songs: dict[str, dict[str, Any]] = attrs.Factory(dict)  # the files' columns, by path
     finished: list[Visit] = attrs.Factory(list)
 
@@ -55,7 +55,7 @@ class Importer:
         return len(self._hidden - self._moves.claimed)
 
     def add(self, batch: Batch, visit: Visit, file: File, tags: Tags) -> None:
-        batch.files.append((visit, file, tags))
+        batch.files.append((visit, file, tags.cover))
         batch.songs[file.path] = self._columns(visit, file, tags)
 
     async def write(self, batch: Batch) -> None:
@@ -152,8 +152,8 @@ class Importer:
         ids: dict[str, int],
     ) -> None:
         if self._ctx.services.find(COVERS):  # with covers off, songs keep the ones they have
-            for visit, file, tags in batch.files:
-                songs[file.path]["embedded_cover"] = self._save_cover(tags.cover)
+            for visit, file, cover in batch.files:
+                songs[file.path]["embedded_cover"] = self._save_cover(cover)
                 songs[file.path]["folder_cover"] = self._folder_cover(visit, file.path)
         writer.update({id: songs[path] for path, id in ids.items()})
         writer.add([song for path, song in songs.items() if path not in ids])

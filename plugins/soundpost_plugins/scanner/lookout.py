@@ -16,6 +16,8 @@ FIRST_ANSWER_MS = 200
 
 
 def watch(folder: str, poll_seconds: float) -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)  # listeners come first
     threading.Thread(target=end_with_input, daemon=True).start()
     batches = watchfiles.watch(
         folder,
