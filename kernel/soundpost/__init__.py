@@ -29,6 +29,7 @@ from soundpost.catalogue.writer import SongWriter
 from soundpost.cli.commands import command, follow
 from soundpost.cli.output import print_table
 from soundpost.convert import structure
+from soundpost.database.lulls import Lulls
 from soundpost.errors import (
     AuthRequired,
     Conflict,
@@ -173,6 +174,7 @@ __all__ = [
     "Job",
     "Jobs",
     "Listing",
+    "Lulls",
     "Lyrics",
     "LyricsFinder",
     "Message",

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from soundpost.database import Database
+from soundpost.database.lulls import Lulls
 from soundpost.database.turns import Turns
 from soundpost.errors import Invalid, Unavailable
 from soundpost.migrations import Migration, migrate
@@ -30,13 +31,15 @@ class Store:
         """The SQLite file, or None on PostgreSQL."""
         self.label: str = database.label
         """What to call the database in a message. It holds no password."""
+        self.lulls = Lulls()
+        """Long work waits for one between its steps, so that requests are not slowed."""
         self._database = database
         # One thread answers short reads faster than several do, as they would fight for the GIL.
         self._writer, self._reader, self._slow_reader = (
-            ThreadPoolExecutor(1, f"store-{name}", setattr, (current, "database", self._database))
+            ThreadPoolExecutor(1, f"store-{name}", self._enter_thread, (name,))
             for name in ("write", "read", "slow")
         )
-        self._short_reads = Turns(self._reader)
+        self._short_reads = Turns(self._reader, self.lulls)
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
         self._writes = 0
@@ -73,6 +76,10 @@ class Store:
         self._revisions[topic] = revision
         await self._tell_watchers(topic)
         return result
+
+    def _enter_thread(self, name: str) -> None:
+        current.database = self._database
+        current.lulls = self.lulls if name == "write" else None
 
     def _counted_write(self, function: Callable[[], T]) -> T:
         try:

@@ -10,8 +10,15 @@ import peewee
 
 T = TypeVar("T")
 
-current = threading.local()
 ROWS_PER_STATEMENT = 128
+
+
+class _Current(threading.local):
+    database: Any = None
+    lulls: Any = None  # only the thread that writes has them
+
+
+current = _Current()
 
 
 class _ThreadDatabase(peewee.DatabaseProxy):
@@ -19,7 +26,7 @@ class _ThreadDatabase(peewee.DatabaseProxy):
 
     @property
     def obj(self) -> Any:
-        return getattr(current, "database", None)
+        return current.database
 
     @obj.setter
     def obj(self, _database: Any) -> None:
@@ -75,6 +82,8 @@ def in_statements(rows: Iterable[T]) -> Iterator[list[T]]:
     """
     waiting = iter(rows)
     while part := list(islice(waiting, ROWS_PER_STATEMENT)):
+        if len(part) == ROWS_PER_STATEMENT and current.lulls:  # it is a long write
+            current.lulls.block()
         while part:
             size = 1 << len(part).bit_length() - 1
             yield part[:size]

@@ -10,19 +10,23 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from typing import Any, TypeVar
 
+from soundpost.database.lulls import Lulls
+
 T = TypeVar("T")
 Call = tuple[Callable[[], Any], asyncio.Future[Any]]
 MOST_IN_A_TURN = 16  # the first of them waits for the last
 
 
 class Turns:
-    def __init__(self, thread: Executor) -> None:
+    def __init__(self, thread: Executor, lulls: Lulls) -> None:
+        self._lulls = lulls
         self._thread = thread
         self._waiting: deque[Call] = deque()
         self._task: asyncio.Task[None] | None = None
 
     def submit(self, function: Callable[[], T]) -> asyncio.Future[T]:
         answer = asyncio.get_running_loop().create_future()
+        self._lulls._end()
         self._waiting.append((function, answer))
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._take_turns())
@@ -44,6 +48,7 @@ class Turns:
                 else:
                     answer.set_exception(failure)
             await asyncio.sleep(0)  # the callers go on before the thread does
+        self._lulls._begin()
 
 
 def _attempt(call: Call) -> tuple[Any, BaseException | None]:

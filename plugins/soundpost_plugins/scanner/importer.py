@@ -208,6 +208,7 @@ class Importer:
         if not image:
             return ""
         if image not in self._cover_names:
+            self._ctx.store.lulls.block()
             try:
                 self._cover_names[image] = self._ctx.services.get(COVERS).save(image)
             except (Invalid, TooLarge):  # a bad picture costs the song only its picture

@@ -89,6 +89,7 @@ class Pipeline:
         listed, until = [], time.monotonic() + LISTING_SECONDS
         for folder in folders:
             listed.append((folder, folder.signature(self._rules)))
+            self._ctx.store.lulls.block()
             if time.monotonic() > until:
                 break
         return listed
@@ -145,7 +146,7 @@ class Pipeline:
             if late or size >= slack * BATCH_FILES or sum(pictures.values()) > BATCH_PICTURE_BYTES:
                 await self._flush()
                 pictures, due = {}, time.monotonic() + BATCH_SECONDS
-            await asyncio.sleep(0)  # or requests would wait for every answer that is ready
+            await self._ctx.store.lulls.wait()
 
     async def _take(
         self, visit: Visit, files: list[File], task: asyncio.Task[list[Tags | str]]
