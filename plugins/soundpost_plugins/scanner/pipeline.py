@@ -17,6 +17,7 @@ from soundpost_plugins.scanner.walk import File, Folder, Walk
 FILES_AT_ONCE = 16
 READ_AHEAD = 32  # such groups of files, or ends of folders
 BATCH_FILES = 1000
+EARLY_BATCH_FILES = 100  # enough for a writer that has nothing else to do
 BATCH_SECONDS = 1.0
 BATCH_PICTURE_BYTES = 16 * 2**20
 LISTING_SECONDS = 0.05
@@ -143,7 +144,9 @@ class Pipeline:
             slack = 1 if isinstance(item, Visit) else 2
             size = len(self._batch.files) + len(self._batch.finished)
             late = time.monotonic() > due + (slack - 1) * 4 * BATCH_SECONDS
-            if late or size >= slack * BATCH_FILES or sum(pictures.values()) > BATCH_PICTURE_BYTES:
+            is_idle = slack == 1 and (self._writing is None or self._writing.done())
+            enough = EARLY_BATCH_FILES if is_idle else slack * BATCH_FILES
+            if late or size >= enough or sum(pictures.values()) > BATCH_PICTURE_BYTES:
                 await self._flush()
                 pictures, due = {}, time.monotonic() + BATCH_SECONDS
             await self._ctx.store.lulls.wait()
