@@ -105,12 +105,6 @@ class SongRow(Table):
             current.database.execute_sql(statement)
 
 
-# The database knows the blanks too, so that an insert can leave out what no song of it has.
-_BLANK_IN_SQL = {str: "''", bool: "FALSE", int: "0", float: "0"}
-for _field in SongRow._meta.sorted_fields:
-    if _blank := _BLANK_IN_SQL.get(type(_field.default)):
-        _field.constraints = [SQL(f"DEFAULT {_blank}")]
-
 _SONG_INDEXES = [
     f"CREATE INDEX IF NOT EXISTS song_by_{column} ON song ({column}, id) WHERE NOT missing"
     for column in ("type", "sort_title", "sort_artist", "sort_album")

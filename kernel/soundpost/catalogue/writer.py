@@ -4,6 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import Any, Self
 
 import attrs
@@ -14,11 +15,12 @@ from soundpost.catalogue.artists import artist_id, remember_artists
 from soundpost.catalogue.grouping import lead_artist
 from soundpost.catalogue.schema import LyricsRow, SongArtist, SongGenre, SongRow
 from soundpost.catalogue.types import Lyrics, Source
-from soundpost.tables import Counter, raw_rows_in
+from soundpost.tables import Counter, in_statements, raw_rows_in, sql_rows
 from soundpost.text import display_path, fold, split_names
 
 Values = Mapping[str, Any]
 _DEFAULTS = {field.name: field.default for field in SongRow._meta.sorted_fields}
+_BLANK_IN_SQL = {str: "''", bool: "FALSE", int: "0", float: "0", type(None): "NULL"}
 _LYRIC_COLUMNS = ["song_id", *attrs.fields_dict(Lyrics)]
 
 
@@ -150,13 +152,19 @@ def _derive(song: dict[str, Any]) -> dict[str, Any]:
 
 
 def _insert_songs(songs: Sequence[Values]) -> None:
-    columns = zip(_DEFAULTS, zip(*(song.values() for song in songs), strict=True), strict=True)
-    given = {
-        name: values
-        for name, values in columns
-        if name in ("root", "folder") or values.count(_DEFAULTS[name]) < len(songs)
-    }
-    SongRow.insert_rows(list(given), zip(*given.values(), strict=True))
+    """Half of the columns are blank in every song, and are quicker to spell out than to bind."""
+    columns = zip(*(song.values() for song in songs), strict=True)
+    slots, given = [], []
+    for blank, values in zip(_DEFAULTS.values(), columns, strict=True):
+        if type(blank) in _BLANK_IN_SQL and values.count(blank) == len(songs):
+            slots.append(_BLANK_IN_SQL[type(blank)])
+        else:
+            slots.append("?")
+            given.append(values)
+    names, row = ", ".join(f'"{name}"' for name in _DEFAULTS), f"({', '.join(slots)})"
+    for part in in_statements(zip(*given, strict=True)):
+        rows = ", ".join([row] * len(part))
+        sql_rows(f"INSERT INTO song ({names}) VALUES {rows}", *chain.from_iterable(part))
 
 
 def _insert_credits(songs: Sequence[Values]) -> None:
