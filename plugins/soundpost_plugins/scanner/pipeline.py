@@ -100,7 +100,7 @@ class Pipeline:
             visit, files = await self._plan(*changed)
             for start in range(0, len(files) or 1, FILES_AT_ONCE):
                 group = files[start : start + FILES_AT_ONCE]
-                reading = tasks.create_task(read_files(self._ctx.hooks, group))
+                reading = tasks.create_task(self._read_group(visit, group, is_first=not start))
                 await self._readings.put((visit, group, reading))
             await self._readings.put(visit)
         await self._readings.put(None)
@@ -131,13 +131,24 @@ class Pipeline:
     def _is_unsettled(self, file: File) -> bool:
         return abs(time.time() - file.modified_ns / 1e9) < self._ctx.settings.settle_seconds
 
+    async def _read_group(
+        self, visit: Visit, files: list[File], *, is_first: bool
+    ) -> list[Tags | str]:
+        answers = await read_files(self._ctx.hooks, files)
+        if is_first and visit.folder.covers:
+            visit.pictures, problems = await asyncio.to_thread(_read_pictures, visit.folder)
+            for problem in problems:
+                self._report.warn(problem)
+                visit.signature = ""  # mending a file's mode changes neither its size nor its time
+        return answers
+
     async def _collect(self) -> None:
         pictures: dict[int, int] = {}  # sizes by identity, as an album's tracks share one
         due = time.monotonic() + BATCH_SECONDS
         while item := await self._readings.get():
             if isinstance(item, Visit):
                 self._batch.finished.append(item)
-                pictures[id(item)] = sum(file.size for file in item.folder.covers.values())
+                pictures.update((id(image), len(image)) for image in item.pictures.values())
             else:
                 pictures.update((id(image), len(image)) for image in await self._take(*item))
             # A batch ends with a folder where it can, so that an album appears whole.
@@ -186,10 +197,6 @@ class Pipeline:
             await asyncio.shield(self._writing)
 
     async def _write(self, batch: Batch) -> None:
-        visits = dict.fromkeys([*(visit for visit, _, _ in batch.files), *batch.finished])
-        if pictured := [visit for visit in visits if visit.folder.covers and not visit.pictures]:
-            for problem in await in_thread(_read_pictures, pictured):
-                self._report.warn(problem)
         await self._importer.write(batch)
         self._report.imported += len(batch.files)
         self._count()
@@ -201,15 +208,12 @@ class Pipeline:
         self._job.done, self._job.total = self._report.scanned, self._report.discovered
 
 
-def _read_pictures(visits: list[Visit]) -> list[str]:
-    """Give each visit its folder's pictures, and return what went wrong."""
-    problems = []
-    for visit in visits:
-        for directory, file in visit.folder.covers.items():
-            try:
-                if file.size <= LARGEST_PICTURE:
-                    visit.pictures[directory] = Path(file.path).read_bytes()
-            except OSError as error:
-                problems.append(f"Cannot read {display_path(file.path)}: {error.strerror}")
-                visit.signature = ""  # mending a file's mode changes neither its size nor its time
-    return problems
+def _read_pictures(folder: Folder) -> tuple[dict[str, bytes], list[str]]:
+    pictures, problems = {}, []
+    for directory, file in folder.covers.items():
+        try:
+            if file.size <= LARGEST_PICTURE:
+                pictures[directory] = Path(file.path).read_bytes()
+        except OSError as error:
+            problems.append(f"Cannot read {display_path(file.path)}: {error.strerror}")
+    return pictures, problems

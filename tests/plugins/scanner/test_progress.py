@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from hashlib import sha256
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from plugins.scanner.support import Gate, age, column, picture, songs_by_file, write
 from soundpost import hookimpl
 from soundpost.testing import make_audio, until
+from soundpost_plugins.scanner import pipeline
 
 
 async def progress_with(server, **wanted):
@@ -200,3 +202,24 @@ async def test_a_scan_of_one_folder_leaves_the_others_alone(serve_music, music):
     await server.scan(paths=[str(music / "A")])
     assert set(await songs_by_file(server)) == {"old.mp3", "gone.mp3", "new.mp3"}
     await server.call("POST /scan", {"paths": [str(music.parent)]}, status=400)
+
+
+async def test_a_picture_that_hangs_does_not_hold_up_a_cancel(serve_music, music, monkeypatch):
+    server = await serve_music({"gate": Gate})
+    make_audio(music / "A/a.mp3")
+    make_audio(music / "B/slow.mp3", seed=1)  # so that the scan is not at its end
+    write(music / "A/cover.jpg", picture())
+    stuck, free = threading.Event(), threading.Event()
+
+    def hang(_folder):
+        stuck.set()
+        free.wait(60)
+
+    monkeypatch.setattr(pipeline, "_read_pictures", hang)
+    await server.call("POST /scan")
+    await until(stuck.is_set)
+    await server.call("POST /scan/cancel")
+    try:
+        assert (await asyncio.wait_for(server.scan_ended(), 30))["status"] == "cancelled"
+    finally:
+        free.set()
