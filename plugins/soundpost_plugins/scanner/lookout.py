@@ -1,8 +1,9 @@
-"""A script that watches one folder until its input closes: `lookout.py FOLDER POLL_SECONDS`.
+"""A script that watches one folder until its input closes: `lookout.py FOLDER SECONDS [--poll]`.
 
 Setting up a watch holds the GIL while it reads every sub-folder, which would freeze a server.
 Each line of output is JSON: a list of changes, or the text of a failure. The first list, which may
-be empty, comes once the watch is set up. With a `POLL_SECONDS` of 0, the system reports changes.
+be empty, comes once the watch is set up. `SECONDS` lie between two polls, which watchfiles also
+resorts to by itself, as under WSL.
 """
 
 import json
@@ -15,7 +16,7 @@ import watchfiles
 FIRST_ANSWER_MS = 200
 
 
-def watch(folder: str, poll_seconds: float) -> None:
+def watch(folder: str, poll_seconds: float, must_poll: bool) -> None:
     if hasattr(os, "nice"):
         os.nice(10)  # listeners come first
     threading.Thread(target=end_with_input, daemon=True).start()
@@ -25,8 +26,8 @@ def watch(folder: str, poll_seconds: float) -> None:
         rust_timeout=FIRST_ANSWER_MS,
         yield_on_timeout=True,
         ignore_permission_denied=True,
-        force_polling=bool(poll_seconds) or None,
-        poll_delay_ms=int(poll_seconds * 1000) or 300,
+        force_polling=must_poll or None,
+        poll_delay_ms=int(poll_seconds * 1000),
     )
     for count, batch in enumerate(batches):
         if batch or not count:
@@ -44,6 +45,6 @@ def say(message: object) -> None:
 
 if __name__ == "__main__":
     try:
-        watch(sys.argv[1], float(sys.argv[2]))
+        watch(sys.argv[1], float(sys.argv[2]), "--poll" in sys.argv[3:])
     except Exception as error:  # the watcher's own failures have no common class
         say(str(error) or type(error).__name__)

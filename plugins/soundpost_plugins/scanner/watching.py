@@ -43,7 +43,7 @@ class Watcher:
                     await self._watch(identity)
                 else:
                     self._warn("it is absent")
-            except OSError as error:
+            except (OSError, ValueError) as error:  # the second if its output is no JSON
                 if "Unable to decode path" in str(error) and not self._must_poll:
                     # Merely reading such a file breaks a watch, whereas a poll sees only changes.
                     self._must_poll = True
@@ -56,7 +56,7 @@ class Watcher:
 
     async def _watch(self, identity: tuple[int, int]) -> None:
         """Return when the folder is no longer the same one."""
-        async with _lookout(self._root, POLL_SECONDS if self._must_poll else 0) as reports:
+        async with _lookout(self._root, self._must_poll) as reports:
             has_begun = False
             while True:
                 report = await _next_report(reports)
@@ -87,11 +87,11 @@ class Watcher:
 
 
 @asynccontextmanager
-async def _lookout(root: str, poll_seconds: float) -> AsyncIterator[asyncio.StreamReader]:
+async def _lookout(root: str, must_poll: bool) -> AsyncIterator[asyncio.StreamReader]:
     pipe = asyncio.subprocess.PIPE
     # In a group of its own, Ctrl-C reaches only the server, which then ends it.
     process = await asyncio.create_subprocess_exec(
-        *(*LOOKOUT, root, str(poll_seconds)),
+        *(*LOOKOUT, root, str(POLL_SECONDS), *["--poll"] * must_poll),
         stdin=pipe,
         stdout=pipe,
         limit=LONGEST_REPORT,

@@ -145,6 +145,14 @@ async def test_names_that_are_not_utf8_do_not_end_watching(watch, music, monkeyp
     await lists(server, "a.mp3", "b.mp3")
 
 
+async def test_where_watchfiles_polls_by_itself_it_is_rare(watch, music, monkeypatch, scopes):
+    monkeypatch.setenv("WATCHFILES_FORCE_POLLING", "1")
+    await watch()
+    make_audio(music / "A/a.mp3")
+    with pytest.raises(TimeoutError):
+        await until(lambda: scopes[1:], timeout=2)
+
+
 @needs_proc
 async def test_what_a_killed_watcher_missed_is_found(watch, music, monkeypatch, caplog):
     monkeypatch.setattr(watching, "FIRST_RETRY_SECONDS", 0.05)
