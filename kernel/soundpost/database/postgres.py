@@ -42,7 +42,8 @@ class Postgres(peewee.PostgresqlDatabase):
         options: dict[str, Any] = {**CONNECTION, **given, "client_encoding": "utf8"}
         super().__init__("", field_types=FIELD_TYPES, prefer_psycopg3=True)
         self.init(options.pop("dbname", None) or "soundpost", prefer_psycopg3=True, **options)
-        self.label = f"{self.database} on {given.get('host', 'this machine')}"
+        port = f":{given['port']}" if given.get("port", "5432") != "5432" else ""
+        self.label = f"{self.database} on {given.get('host', 'this machine')}{port}"
         self.mistakes = (peewee.IntegrityError, psycopg.IntegrityError)
         self.failures = (peewee.DatabaseError, peewee.InterfaceError, psycopg.Error)
 

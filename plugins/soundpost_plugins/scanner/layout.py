@@ -66,13 +66,19 @@ def comparable(name: str) -> str:
 class Layout:
     """Building one touches the disk."""
 
-    def __init__(self, settings: ScannerSettings, own_folders: Iterable[Path]) -> None:
+    def __init__(self, settings: ScannerSettings, data_dir: Path, cache_dir: Path | None) -> None:
         self.roots = outermost(settings.folders)
         self.real_roots = [os.path.realpath(root) for root in self.roots]
         self._own = [
             real
-            for real in map(os.path.realpath, own_folders)
+            for real in [os.path.realpath(folder) for folder in (data_dir, cache_dir) if folder]
             if not any(is_within(root, real) for root in self.real_roots)
+        ]
+        self.hidden_by_cache = [
+            real
+            for real in self._own
+            if not is_within(real, os.path.realpath(data_dir))
+            and any(is_within(real, root) for root in self.real_roots)
         ]
         names = [comparable(name.strip().rstrip("/\\")) for name in settings.exclude_dirs]
         names += map(comparable, SYSTEM_FOLDERS) if settings.skip_system_folders else []

@@ -32,8 +32,9 @@ FOLDERS_PER_WRITE = 50
 
 async def current_layout(ctx: Context[ScannerSettings]) -> Layout:
     cache = ctx.services.find(AUDIO_CACHE)
-    own_folders = [ctx.server_dir, cache.drafts_dir] if cache else [ctx.server_dir]
-    return await in_thread(Layout, ctx.settings, own_folders)
+    return await in_thread(
+        Layout, ctx.settings, ctx.server_dir, cache.drafts_dir if cache else None
+    )
 
 
 async def current_readers(ctx: Context[ScannerSettings]) -> frozenset[str]:
@@ -66,6 +67,8 @@ async def scan(
 
     try:
         first = await go_through(scope, again=False)
+        for folder in layout.hidden_by_cache if not scope else ():
+            report.warn(f"{display_path(folder)} is cache.folder, so any music in it is left out")
         for root in layout.roots if not scope else ():
             if root not in first.roots_with_audio:
                 report.warn(empty_root_warning(root))

@@ -37,7 +37,9 @@ async def test_a_cache_inside_a_music_folder_gives_no_songs(serve_music, music):
     server = await serve_music(settings={"cache.folder": str(music / "cached")})
     await server.call("GET /songs/1/play", format="mp3")
     await until(lambda: list(music.glob("cached/*/*/*.mp3")))
-    assert (await server.scan())["total_files"] == 1
+    progress = await server.scan()
+    assert progress["total_files"] == 1
+    assert "is cache.folder" in progress["warnings"][0]
 
 
 async def test_folders_are_excluded_by_name_pattern(serve_music, music):
