@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import attrs
@@ -17,6 +18,7 @@ AUDIO = frozenset(
 )
 IMAGES = frozenset({"jpg", "jpeg", "png", "webp", "gif", "bmp"})
 COVER_NAMES = ("cover", "folder", "front", "album", "albumart")
+LATEST = 2**63 - 1  # of the times that a database holds
 NOT_COVER_NAMES = ("artist", "back", "disc", "cd", "fanart", "logo", "banner", "spectrogram")
 
 
@@ -104,7 +106,7 @@ class Walk:
     def _list(self, directory: Directory, folder: Folder | None) -> list[Directory]:
         try:
             with os.scandir(directory.path) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
             self._warn(f"Cannot read {display_path(directory.path)}: {error.strerror}")
             return []
@@ -126,7 +128,7 @@ class Walk:
                         folder.lyric_stems.add(comparable(stem))
             except OSError:  # a link that loops, or a file that went a moment ago
                 continue
-        if folder and (cover := _pick_cover(images)):
+        if folder and images and (cover := _pick_cover(images)):
             folder.covers[directory.path] = cover
         return children
 
@@ -147,7 +149,9 @@ def _parents(path: str) -> Iterator[str]:
 
 def _file(entry: os.DirEntry[str]) -> File:
     status = entry.stat()
-    return File(entry.path, status.st_size, min(max(status.st_mtime_ns, 0), 2**63 - 1))
+    if not 0 <= (modified_ns := status.st_mtime_ns) <= LATEST:
+        modified_ns = min(max(modified_ns, 0), LATEST)
+    return File(entry.path, status.st_size, modified_ns)
 
 
 def extension_of(name: str) -> str:
@@ -157,10 +161,11 @@ def extension_of(name: str) -> str:
 def cover_among(images: Iterable[str]) -> str | None:
     """`cover.jpg` and its kin, else the folder's only picture."""
     stems = {name.rpartition(".")[0].lower(): name for name in sorted(images, reverse=True)}
-    ranked = [stems[name] for name in COVER_NAMES if name in stems]
+    if usual := next((stems[name] for name in COVER_NAMES if name in stems), None):
+        return usual
     # The role comes last in a name, after a title that may be `Frontiers` or `Back in Black`.
     fronts = [stem for stem in sorted(stems) if stem.rfind("front") > stem.rfind("back")]
-    ranked += [stems[stem] for stem in sorted(fronts, key=lambda stem: -stem.count("front"))]
+    ranked = [stems[stem] for stem in sorted(fronts, key=lambda stem: -stem.count("front"))]
     ranked += [stems[stem] for stem in sorted(stems) if "cover" in stem and "back" not in stem]
     if len(stems) == 1 and next(iter(stems)) not in NOT_COVER_NAMES:
         ranked += stems.values()
