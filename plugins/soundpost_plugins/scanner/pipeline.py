@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from peewee import chunked
+
 from soundpost import Context, Job, Tags, display_path, in_thread
 from soundpost_plugins.scanner import repository
 from soundpost_plugins.scanner.importer import Batch, Importer, Visit
@@ -14,6 +16,7 @@ from soundpost_plugins.scanner.repository import KnownFolder
 from soundpost_plugins.scanner.settings import ScannerSettings
 from soundpost_plugins.scanner.walk import File, Folder, Walk
 
+FOLDERS_AT_ONCE = 8  # whose pictures are read in one visit to a thread
 FILES_AT_ONCE = 16
 READ_AHEAD = 32  # such groups of files, or ends of folders
 BATCH_FILES = 1000
@@ -48,7 +51,7 @@ class Pipeline:
         self._reimport = reimport
         self._recount = recount
         self._known: dict[str, KnownFolder] = {}
-        self._changed: asyncio.Queue[tuple[Folder, str] | None] = asyncio.Queue()
+        self._changed: asyncio.Queue[list[tuple[Folder, str]] | None] = asyncio.Queue()
         # Files in the order listed; a folder follows its last file.
         self._readings: asyncio.Queue[Reading | Visit | None] = asyncio.Queue(READ_AHEAD)
         self._batch = Batch()
@@ -72,6 +75,7 @@ class Pipeline:
     async def _list(self, walk: Walk) -> None:
         folders, unseen = iter(walk), {path for path, k in self._known.items() if k.present}
         while listed := await in_thread(self._list_some, folders):
+            changed = []
             for folder, signature in listed:
                 unseen.discard(folder.path)
                 self.roots_with_audio.add(folder.root)
@@ -81,7 +85,9 @@ class Pipeline:
                 if same and not self._reimport:
                     self._count(skipped=len(folder.audio))
                 else:
-                    self._changed.put_nowait((folder, signature))
+                    changed.append((folder, signature))
+            for some in chunked(changed, FOLDERS_AT_ONCE):
+                self._changed.put_nowait(some)
         self.vanished = sorted(filter(walk.covers, unseen))
         self._job.step = "importing"
         self._changed.put_nowait(None)
@@ -96,13 +102,16 @@ class Pipeline:
         return listed
 
     async def _read(self, tasks: asyncio.TaskGroup) -> None:
-        while changed := await self._changed.get():
-            visit, files = await self._plan(*changed)
-            for start in range(0, len(files) or 1, FILES_AT_ONCE):
-                group = files[start : start + FILES_AT_ONCE]
-                reading = tasks.create_task(self._read_group(visit, group, is_first=not start))
-                await self._readings.put((visit, group, reading))
-            await self._readings.put(visit)
+        while folders := await self._changed.get():
+            plans = [await self._plan(*each) for each in folders]
+            if pictured := [visit for visit, _ in plans if visit.folder.covers]:
+                for problem in await asyncio.to_thread(_read_pictures, pictured):
+                    self._report.warn(problem)
+            for visit, files in plans:
+                for group in chunked(files, FILES_AT_ONCE):
+                    reading = tasks.create_task(read_files(self._ctx.hooks, group))
+                    await self._readings.put((visit, group, reading))
+                await self._readings.put(visit)
         await self._readings.put(None)
 
     async def _plan(self, folder: Folder, signature: str) -> tuple[Visit, list[File]]:
@@ -131,17 +140,6 @@ class Pipeline:
     def _is_unsettled(self, file: File) -> bool:
         return abs(time.time() - file.modified_ns / 1e9) < self._ctx.settings.settle_seconds
 
-    async def _read_group(
-        self, visit: Visit, files: list[File], *, is_first: bool
-    ) -> list[Tags | str]:
-        answers = await read_files(self._ctx.hooks, files)
-        if is_first and visit.folder.covers:
-            visit.pictures, problems = await asyncio.to_thread(_read_pictures, visit.folder)
-            for problem in problems:
-                self._report.warn(problem)
-                visit.signature = ""  # mending a file's mode changes neither its size nor its time
-        return answers
-
     async def _collect(self) -> None:
         pictures: dict[int, int] = {}  # sizes by identity, as an album's tracks share one
         due = time.monotonic() + BATCH_SECONDS
@@ -150,6 +148,7 @@ class Pipeline:
                 self._batch.finished.append(item)
                 pictures.update((id(image), len(image)) for image in item.pictures.values())
             else:
+                await self._ctx.store.lulls.wait()
                 pictures.update((id(image), len(image)) for image in await self._take(*item))
             # A batch ends with a folder where it can, so that an album appears whole.
             slack = 1 if isinstance(item, Visit) else 2
@@ -160,13 +159,12 @@ class Pipeline:
             if late or size >= enough or sum(pictures.values()) > BATCH_PICTURE_BYTES:
                 await self._flush()
                 pictures, due = {}, time.monotonic() + BATCH_SECONDS
-            await self._ctx.store.lulls.wait()
 
     async def _take(
         self, visit: Visit, files: list[File], task: asyncio.Task[list[Tags | str]]
     ) -> list[bytes]:
         """Put a group of files into the batch, and return their pictures."""
-        self._report.current_file = files[0].path if files else self._report.current_file
+        self._report.current_file = files[0].path
         if not task.done() and self._batch.finished:
             # While one file is slow, what is ready should not wait for it.
             slow = asyncio.get_running_loop().call_later(BATCH_SECONDS, self._flush_if_idle)
@@ -208,12 +206,15 @@ class Pipeline:
         self._job.done, self._job.total = self._report.scanned, self._report.discovered
 
 
-def _read_pictures(folder: Folder) -> tuple[dict[str, bytes], list[str]]:
-    pictures, problems = {}, []
-    for directory, file in folder.covers.items():
-        try:
-            if file.size <= LARGEST_PICTURE:
-                pictures[directory] = Path(file.path).read_bytes()
-        except OSError as error:
-            problems.append(f"Cannot read {display_path(file.path)}: {error.strerror}")
-    return pictures, problems
+def _read_pictures(visits: list[Visit]) -> list[str]:
+    """Give each visit its folder's pictures, and return what went wrong."""
+    problems = []
+    for visit in visits:
+        for directory, file in visit.folder.covers.items():
+            try:
+                if file.size <= LARGEST_PICTURE:
+                    visit.pictures[directory] = Path(file.path).read_bytes()
+            except OSError as error:
+                problems.append(f"Cannot read {display_path(file.path)}: {error.strerror}")
+                visit.signature = ""  # mending a file's mode changes neither its size nor its time
+    return problems
