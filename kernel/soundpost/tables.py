@@ -2,13 +2,11 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import peewee
-
-T = TypeVar("T")
 
 ROWS_PER_STATEMENT = 128
 
@@ -60,11 +58,8 @@ class Table(peewee.Model):
     def insert_rows(cls, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """Insert raw rows, several times faster than `insert_many`."""
         names = ", ".join(f'"{column}"' for column in columns)
-        slots = f"({', '.join([current.database.param] * len(columns))})"
-        for part in in_statements(rows):
-            values = ", ".join([slots] * len(part))
-            sql = f'INSERT INTO "{cls._meta.table_name}" ({names}) VALUES {values}'
-            current.database.execute_sql(sql, list(chain.from_iterable(part)))
+        sql = f'INSERT INTO "{cls._meta.table_name}" ({names}) VALUES {{}}'
+        write_in_bulk(sql, ["?"] * len(columns), rows)
 
     @classmethod
     def update_rows(cls, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -75,18 +70,19 @@ class Table(peewee.Model):
         current.database.cursor().executemany(sql, rows)
 
 
-def in_statements(rows: Iterable[T]) -> Iterator[list[T]]:
-    """Many rows to a statement, since each one flushes the search index and yields the GIL.
+def write_in_bulk(sql: str, slots: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Run SQL that has `VALUES {}`. `slots` is the SQL of one row, with `?` for each value.
 
-    Their numbers are powers of two, since compiling a statement costs more than running it.
+    A statement has many rows, since each statement flushes the search index and yields the GIL.
+    Their number is a power of two, since compiling a statement costs more than running it.
     """
-    waiting = iter(rows)
+    row, waiting = f"({', '.join(slots)})", iter(rows)
     while part := list(islice(waiting, ROWS_PER_STATEMENT)):
         if len(part) == ROWS_PER_STATEMENT and current.lulls:  # it is a long write
             current.lulls.block()
         while part:
             size = 1 << len(part).bit_length() - 1
-            yield part[:size]
+            sql_rows(sql.format(", ".join([row] * size)), *chain.from_iterable(part[:size]))
             del part[:size]
 
 

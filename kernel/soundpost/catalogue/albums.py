@@ -4,7 +4,6 @@ import os
 from collections import Counter as Tally
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain
 from typing import Any
 
 from peewee import chunked, fn
@@ -13,7 +12,7 @@ from soundpost.catalogue import grouping
 from soundpost.catalogue.artists import artist_id, remember_artists
 from soundpost.catalogue.grouping import Track, most_common
 from soundpost.catalogue.schema import PRESENT, AlbumArtist, AlbumRow, SongRow
-from soundpost.tables import Counter, in_statements, raw_rows_in, sql_rows
+from soundpost.tables import Counter, raw_rows_in, write_in_bulk
 from soundpost.text import display_path, fold, split_names
 
 
@@ -105,9 +104,7 @@ def _save(groups: list[list[Track]], albums: list[dict[str, Any]], ids: dict[int
         credits += [(album_id, *credit) for credit in is_guest.items()]
     AlbumRow.insert_rows([*albums[0], "id"], added)
     AlbumRow.update_rows(list(albums[0]), changed)
-    for part in in_statements(members):
-        values = ", ".join(["(?, ?)"] * len(part))
-        sql = f"UPDATE song SET album_id = column1 FROM (VALUES {values}) AS new WHERE id = column2"
-        sql_rows(sql, *chain.from_iterable(part))
+    join_albums = "UPDATE song SET album_id = column1 FROM (VALUES {}) AS new WHERE id = column2"
+    write_in_bulk(join_albums, ["?", "?"], members)
     AlbumArtist.insert_rows(["album_id", "artist_id", "guest"], credits)
     remember_artists(names)

@@ -4,7 +4,6 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
 from typing import Any, Self
 
 import attrs
@@ -15,7 +14,7 @@ from soundpost.catalogue.artists import artist_id, remember_artists
 from soundpost.catalogue.grouping import lead_artist
 from soundpost.catalogue.schema import LyricsRow, SongArtist, SongGenre, SongRow
 from soundpost.catalogue.types import Lyrics, Source
-from soundpost.tables import Counter, in_statements, raw_rows_in, sql_rows
+from soundpost.tables import Counter, raw_rows_in, write_in_bulk
 from soundpost.text import display_path, fold, split_names
 
 Values = Mapping[str, Any]
@@ -161,10 +160,8 @@ def _insert_songs(songs: Sequence[Values]) -> None:
         else:
             slots.append("?")
             given.append(values)
-    names, row = ", ".join(f'"{name}"' for name in _DEFAULTS), f"({', '.join(slots)})"
-    for part in in_statements(zip(*given, strict=True)):
-        rows = ", ".join([row] * len(part))
-        sql_rows(f"INSERT INTO song ({names}) VALUES {rows}", *chain.from_iterable(part))
+    names = ", ".join(f'"{name}"' for name in _DEFAULTS)
+    write_in_bulk(f"INSERT INTO song ({names}) VALUES {{}}", slots, zip(*given, strict=True))
 
 
 def _insert_credits(songs: Sequence[Values]) -> None:
