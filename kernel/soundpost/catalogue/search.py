@@ -20,7 +20,10 @@ def words_of(keyword: str) -> list[str]:
 
 
 def word_patterns(keyword: str) -> list[str]:
-    """For SQL on a column of folded text: each word as a pattern for `LIKE ? ESCAPE '!'`."""
+    """For SQL on a column of folded text: each word as a pattern for `LIKE (? || '') ESCAPE '!'`.
+
+    With a bare `LIKE ?`, SQLite would compile the statement anew for each pattern.
+    """
     return list(map(_pattern, words_of(keyword)))
 
 
@@ -57,7 +60,7 @@ def search_page(keyword: str, window: range, *, root: bytes | None = None) -> li
     phrases, patterns = _plan(words_of(keyword))
     conditions: list[tuple[str, object]] = [("type <> ?", "radio")]
     conditions += [("root = ?", root)] if root is not None else []
-    conditions += [("song.search_text LIKE ? ESCAPE '!'", pattern) for pattern in patterns]
+    conditions += [("song.search_text LIKE (? || '') ESCAPE '!'", each) for each in patterns]
     source, order = "song", "id"
     if phrases:
         source, order = "song_search CROSS JOIN song ON id = song_search.rowid", "song_search.rowid"

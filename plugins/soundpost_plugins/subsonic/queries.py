@@ -61,7 +61,6 @@ class _Select:
 
     def having_words(self, keyword: str, *columns: str) -> "_Select":
         """Each word has to be in one of the columns."""
-        # For a bare `LIKE ?`, SQLite would compile the statement anew with each pattern.
         in_any = " OR ".join(f"{column} LIKE (? || '') ESCAPE '!'" for column in columns)
         for pattern in word_patterns(keyword):
             self.where(f"({in_any})", *[pattern] * len(columns))
