@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from soundpost.testing import Server, make_audio, until
@@ -18,8 +19,8 @@ from support.transcoding import cached, decode, drafts, files_in
 class Home:
     """Music, playlists of each kind, and the `server` that was last started on them."""
 
-    def __init__(self, cli, music, origin):
-        self.cli, self.music, self.origin = cli, music, origin
+    def __init__(self, cli, music, origin, postgres):
+        self.cli, self.music, self.origin, self._postgres = cli, music, origin, postgres
         self.server = None
         self._downloads = []
 
@@ -106,9 +107,19 @@ class Home:
         assert "Traceback" not in self.server.err
 
     def check_database(self):
+        if not self._postgres:  # whose files and constraints no client can harm
+            assert self.rows("PRAGMA integrity_check") == [("ok",)]
+            assert self.rows("PRAGMA foreign_key_check") == []
+        counted = "SELECT album_id, COUNT(*) FROM song WHERE NOT missing AND type = 'local'"
+        listed = "SELECT id, song_count FROM album WHERE song_count > 0"
+        assert sorted(self.rows(f"{counted} GROUP BY album_id")) == sorted(self.rows(listed))
+
+    def rows(self, sql):
+        if self._postgres:
+            with psycopg.connect(self._postgres.url_for(self.cli.data_dir)) as database:
+                return database.execute(sql).fetchall()
         with closing(sqlite3.connect(self.cli.data_dir / "soundpost.db", timeout=30)) as database:
-            assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-            assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+            return database.execute(sql).fetchall()
 
     async def _check_cache(self):
         await until(lambda: not drafts(self.cli))
@@ -122,10 +133,11 @@ class Home:
 
 
 @pytest.fixture
-async def home(cli, music, origin):
+async def home(request, cli, music, origin):
     if sys.platform != "linux":
         pytest.skip("Faults are made with the means of Linux")
-    await (home := Home(cli, music, origin)).furnish()
+    postgres = request.getfixturevalue("postgres") if request.config.option.postgres else None
+    await (home := Home(cli, music, origin, postgres)).furnish()
     return home
 
 

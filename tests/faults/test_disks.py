@@ -13,7 +13,6 @@ from support.sources import song_bytes
 from support.transcoding import cached, decode, drafts, play
 
 resource = pytest.importorskip("resource")
-pytestmark = pytest.mark.sqlite
 
 
 @pytest.fixture
@@ -51,6 +50,7 @@ async def test_a_full_cache_disk_fails_only_the_plays_that_need_it(home, tmp_pat
     await home.check()
 
 
+@pytest.mark.sqlite
 async def test_a_full_database_disk_refuses_writes_and_goes_on_playing(home):
     server = home.server
     before = await playlists.contents(server)
@@ -85,6 +85,7 @@ async def test_a_full_disk_refuses_a_cover_with_the_reason(home):
     await home.check()
 
 
+@pytest.mark.sqlite
 async def test_music_that_came_while_the_disk_was_full_is_found_unasked(home):
     await home.server.prints("Watching")
 

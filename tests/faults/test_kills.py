@@ -2,10 +2,8 @@
 
 import asyncio
 import random
-import shutil
 import signal
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
@@ -13,7 +11,6 @@ from soundpost.testing import until
 from support.sources import song_bytes
 from support.transcoding import decode, drafts, listen, play
 
-pytestmark = pytest.mark.sqlite
 KILLS = 3
 CRATE = """
     import peewee
@@ -25,7 +22,10 @@ CRATE = """
     def upgrade(migrator):
         migrator.add_column("record", "spare", peewee.TextField(null=True)).run()
         Record.update(upgrades=Record.upgrades + 1).execute()
-        migrator.drop_column("record", "spare", legacy=True).run()  # rebuilds the table
+        if isinstance(migrator.database, peewee.SqliteDatabase):
+            migrator.drop_column("record", "spare", legacy=True).run()  # rebuilds the table
+        else:
+            migrator.drop_column("record", "spare").run()
 
     class Plugin:
         api_version = 1
@@ -119,15 +119,12 @@ async def test_a_killed_migration_is_applied_once_by_the_next_start(home, fused,
         site.install("crate", CRATE.format(release=release))
         await fused("plugins", "list", at=moment)
         await home.check()
-        with closing(sqlite3.connect(home.cli.data_dir / "soundpost.db")) as database:
-            assert database.execute("SELECT * FROM record").fetchall() == [
-                (id, release) for id in range(1, 501)
-            ]
+        assert sorted(home.rows("SELECT * FROM record")) == [(id, release) for id in range(1, 501)]
 
 
 async def test_a_first_start_that_is_killed_while_it_makes_its_tables_can_be_repeated(cli, fused):
     for moment in moments(5, await fused("plugins", "list")):
-        shutil.rmtree(cli.data_dir)
+        cli.data_dir = cli.folder / f"killed at {moment}"
         await fused("plugins", "list", at=moment)
         server = await cli.serve()
         plugins = (await server.call("GET /plugins"))["plugins"]

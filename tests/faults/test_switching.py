@@ -9,13 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
-import pytest
 
 from soundpost.host.plugins import TOPIC, Switch
 from soundpost.testing import until
 from support import playlists
 
-pytestmark = pytest.mark.sqlite
 ROUNDS = 50
 
 

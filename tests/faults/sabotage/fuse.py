@@ -22,6 +22,18 @@ def connect_and_count(*arguments, **options):
     return connection
 
 
+def count_on_postgres():
+    from psycopg import Cursor
+
+    def execute_and_count(cursor, statement, *arguments, execute=Cursor.execute, **options):
+        count(statement)
+        return execute(cursor, statement, *arguments, **options)
+
+    Cursor.execute = execute_and_count
+
+
 if "FUSE" in os.environ:
     sqlite3.connect = connect_and_count
+    if "SOUNDPOST_DATABASE" in os.environ:
+        count_on_postgres()
     atexit.register(lambda: writes and print(f"{len(writes)} writes", file=sys.stderr))
