@@ -68,7 +68,8 @@ async def test_a_restart_gives_503_and_then_recovers(cluster, two, music):
     await answers(server, "GET /songs/1", 200)
     cluster.stop()
     try:
-        assert "database" in (await server.call("GET /songs", status=503))["error"]
+        refusal = (await server.call("GET /songs", status=503))["error"]
+        assert f"on 127.0.0.1:{cluster.port} failed" in refusal
         await server.call("POST /songs/1/played", status=503)
         await server.call("POST /scan", status=503)
     finally:

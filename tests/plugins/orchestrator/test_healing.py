@@ -60,6 +60,11 @@ DEATHS = {
 }
 
 
+async def test_a_dead_link_is_named_once(world):
+    song = await world.server.add({"title": "Gone", "url": f"{world.origin.url}/absent"})
+    assert "failed. 127.0.0.1 answered 404" in await world.refusal(song["id"])
+
+
 @pytest.mark.parametrize("death", DEATHS)
 async def test_a_dead_source_gives_a_clear_error_or_the_same_recording(world, death):
     kill, reason, result = DEATHS[death]

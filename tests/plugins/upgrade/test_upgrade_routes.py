@@ -132,6 +132,12 @@ async def test_redirects_are_followed_but_not_past_the_guard(subscriber, origin,
     assert other.requests == []
 
 
+async def test_a_manifest_that_cannot_be_fetched_is_named_by_its_setting(subscriber, origin):
+    origin.serve("/manifest.json", status=500)
+    error = (await subscriber.call("GET /upgrade/check"))["error"]
+    assert "upgrade.manifest_url" in error and "answered 500" in error
+
+
 async def test_the_manifest_is_fetched_through_the_proxy(subscriber, origin, start_origin):
     proxy = await start_origin()
     await subscriber.configure({"network.proxy": proxy.url})
