@@ -37,10 +37,11 @@ async def report_health(kernel: Kernel) -> None:
 
 async def until_another_release_is_wanted(kernel: Kernel) -> None:
     """Here and not in a plugin, so that going back works with every plugin off."""
+    releases = Releases(kernel.data_dir)
     while True:
         await asyncio.sleep(POLL_INTERVAL)
         with suppress(OSError):  # such as too many open files, which must not end the server
-            if (await asyncio.to_thread(Releases(kernel.data_dir).state)).wanted is not None:
+            if (await asyncio.to_thread(releases.state)).wanted is not None:
                 break
     log.info("Restarting in %d s, to change the release", NOTICE)
     await asyncio.sleep(NOTICE)
