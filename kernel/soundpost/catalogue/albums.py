@@ -3,7 +3,8 @@
 import os
 from collections import Counter as Tally
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from peewee import chunked, fn
@@ -20,25 +21,42 @@ def regroup(folders: Collection[bytes]) -> None:
     """Work out afresh the albums of these folders."""
     columns = [getattr(SongRow, name) for name in Track._fields]
     songs = SongRow.select(*columns).where(PRESENT)
+    groups, albums = _group(raw_rows_in(songs, SongRow.folder, folders))
+    before = [id for (id,) in raw_rows_in(AlbumRow.select(AlbumRow.id), AlbumRow.folder, folders)]
+    inherited = _inherit_ids(groups, before)
+    for part in chunked(before, 500):
+        AlbumRow.update(song_count=0).where(AlbumRow.id.in_(part)).execute()
+        AlbumArtist.delete().where(AlbumArtist.album.in_(part)).execute()
+    join_albums = "UPDATE song SET album_id = column2 FROM (VALUES {}) AS new WHERE id = column1"
+    write_in_bulk(join_albums, ["?", "?"], _save(groups, albums, inherited).items())
+    in_use = fn.EXISTS(SongRow.select(SongRow.id).where(SongRow.album_id == AlbumRow.id))
+    for part in chunked(set(before) - set(inherited.values()), 500):
+        AlbumRow.delete().where(AlbumRow.id.in_(part) & ~in_use).execute()
+
+
+def group_unsaved(songs: Sequence[Mapping[str, Any]]) -> dict[int, int]:
+    """Make the albums of folders that have none yet, and return them by song id.
+
+    That spares a first scan reading back and rewriting each row that it has just inserted.
+    """
+    folders = {song["folder"] for song in songs}
+    taken = set(raw_rows_in(AlbumRow.select(AlbumRow.folder), AlbumRow.folder, folders))
+    firsts = [song for song in songs if (song["folder"],) not in taken and not song["missing"]]
+    return _save(*_group(map(itemgetter(*Track._fields), firsts)), {})
+
+
+def _group(rows: Iterable[Sequence[Any]]) -> tuple[list[list[Track]], list[dict[str, Any]]]:
+    """The tracks of each album, and its columns."""
     by_folder = defaultdict(list)
-    for row in raw_rows_in(songs, SongRow.folder, folders):
-        by_folder[row[2]].append(Track(*row))
+    for track in map(Track._make, rows):
+        by_folder[track.folder].append(track)
     groups, albums = [], []
     for tracks in by_folder.values():
         tracks.sort(key=lambda track: (track.disc, track.track, track.id))
         found = grouping.albums_in(tracks)
         groups += found
         albums += [_describe(group, alone=len(found) == 1) for group in found]
-
-    before = [id for (id,) in raw_rows_in(AlbumRow.select(AlbumRow.id), AlbumRow.folder, folders)]
-    inherited = _inherit_ids(groups, before)
-    for part in chunked(before, 500):
-        AlbumRow.update(song_count=0).where(AlbumRow.id.in_(part)).execute()
-        AlbumArtist.delete().where(AlbumArtist.album.in_(part)).execute()
-    _save(groups, albums, inherited)
-    in_use = fn.EXISTS(SongRow.select(SongRow.id).where(SongRow.album_id == AlbumRow.id))
-    for part in chunked(set(before) - set(inherited.values()), 500):
-        AlbumRow.delete().where(AlbumRow.id.in_(part) & ~in_use).execute()
+    return groups, albums
 
 
 def _describe(tracks: list[Track], *, alone: bool) -> dict[str, Any]:
@@ -84,11 +102,14 @@ def _inherit_ids(groups: list[list[Track]], regrouped: list[int]) -> dict[int, i
     return inherited
 
 
-def _save(groups: list[list[Track]], albums: list[dict[str, Any]], ids: dict[int, int]) -> None:
+def _save(
+    groups: list[list[Track]], albums: list[dict[str, Any]], ids: dict[int, int]
+) -> dict[int, int]:
+    """Write the albums, and return the new album id of each song that gets one."""
     if not albums:
-        return
+        return {}
     next_id = Counter.advance("album.id", len(albums) - len(ids))
-    added, changed, members, credits, names = [], [], [], [], []
+    added, changed, members, credits, names = [], [], {}, [], []
     for index in reversed(range(len(albums))):
         tracks, album = groups[index], albums[index]
         if (album_id := ids.get(index)) is None:
@@ -96,7 +117,7 @@ def _save(groups: list[list[Track]], albums: list[dict[str, Any]], ids: dict[int
             added.append((*album.values(), album_id))
         else:
             changed.append((*album.values(), album_id))
-        members += [(album_id, track.id) for track in tracks if track.album_id != album_id]
+        members |= {track.id: album_id for track in tracks if track.album_id != album_id}
         owners = split_names(album["artist"])
         names += owners
         guests = split_names(";".join({track.artist for track in tracks}))
@@ -104,7 +125,6 @@ def _save(groups: list[list[Track]], albums: list[dict[str, Any]], ids: dict[int
         credits += [(album_id, *credit) for credit in is_guest.items()]
     AlbumRow.insert_rows([*albums[0], "id"], added)
     AlbumRow.update_rows(list(albums[0]), changed)
-    join_albums = "UPDATE song SET album_id = column1 FROM (VALUES {}) AS new WHERE id = column2"
-    write_in_bulk(join_albums, ["?", "?"], members)
     AlbumArtist.insert_rows(["album_id", "artist_id", "guest"], credits)
     remember_artists(names)
+    return members

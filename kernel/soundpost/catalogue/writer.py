@@ -9,7 +9,7 @@ from typing import Any, Self
 import attrs
 from peewee import SQL, chunked
 
-from soundpost.catalogue.albums import regroup
+from soundpost.catalogue.albums import group_unsaved, regroup
 from soundpost.catalogue.artists import artist_id, remember_artists
 from soundpost.catalogue.grouping import lead_artist
 from soundpost.catalogue.schema import LyricsRow, SongArtist, SongGenre, SongRow
@@ -51,10 +51,16 @@ class SongWriter:
         blank = _DEFAULTS | {"added_at": self._now, "updated_at": self._now}
         rows = [_derive({**blank, **song, "id": id}) for id, song in zip(ids, songs, strict=True)]
         lyrics = {row["id"]: words for row in rows if (words := row.pop("lyrics", None))}
+        stale = self.folders | {b""}
+        albums = group_unsaved([row for row in rows if row["folder"] not in stale])
+        for row in rows:
+            if row["id"] in albums:
+                row["album_id"] = albums[row["id"]]
+            else:
+                self.folders.add(row["folder"])
         _insert_songs(rows)
         _insert_credits(rows)
         _insert_lyrics(lyrics)
-        self.folders.update(row["folder"] for row in rows)
         self.changed = True
         return ids
 

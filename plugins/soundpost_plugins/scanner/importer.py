@@ -169,7 +169,7 @@ class Importer:
         for key, visit in unsettled.items():
             changes |= self._changes_in(visit, by_folder[key])
         writer.update(changes)
-        writer.folders.update(visits)
+        writer.folders.update(unsettled)
         repository.remember_folders([(key, v.signature, v.readers) for key, v in visits.items()])
 
     def _is_settled(self, visit: Visit, batch: Batch) -> bool:
