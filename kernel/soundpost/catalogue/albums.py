@@ -109,7 +109,8 @@ def _save(
     if not albums:
         return {}
     next_id = Counter.advance("album.id", len(albums) - len(ids))
-    added, changed, members, credits, names = [], [], {}, [], []
+    added, changed, credits, names = [], [], [], []
+    members: dict[int, int] = {}
     for index in reversed(range(len(albums))):
         tracks, album = groups[index], albums[index]
         if (album_id := ids.get(index)) is None:

@@ -8,6 +8,7 @@ import asyncio
 import os
 import pickle
 import sys
+import time
 from collections import deque
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,7 @@ from soundpost import AudioInfo, Context, Rejection, Tags
 from soundpost_plugins.tags.settings import TagSettings
 
 IDLE_SECONDS = 3
+BEHIND_SECONDS = 0.05
 STOPPED = "the tag reader was stopped"
 COMMAND = [sys.executable, "-P", "-m", "soundpost_plugins.tags.worker"]
 
@@ -26,6 +28,7 @@ COMMAND = [sys.executable, "-P", "-m", "soundpost_plugins.tags.worker"]
 class Request:
     message: bytes
     answer: asyncio.Future[list[Any] | str]  # one for each file, or why there are none
+    made_at: float = attrs.Factory(time.monotonic)
 
 
 class Worker:
@@ -38,6 +41,10 @@ class Worker:
         self._task: asyncio.Task[None] | None = None
         self._timer: asyncio.Timeout | None = None
         self._idle = False
+
+    @property
+    def keeps_up(self) -> bool:
+        return not self.queue or time.monotonic() - self.queue[0].made_at < BEHIND_SECONDS
 
     def submit(self, request: Request) -> None:
         self.queue.append(request)
@@ -101,16 +108,20 @@ class Pool:
         self._workers = [Worker(ctx) for _ in range(min(os.cpu_count() or 1, 4))]
 
     async def read(self, paths: list[str]) -> list[Tags | Rejection | None]:
-        settings = self._ctx.settings
-        # Another process is started only once the first has a list waiting behind its current one.
-        worker = min(self._workers[: settings.workers], key=lambda each: len(each.queue) // 2)
-        message = pickle.dumps((paths, settings.legacy_encoding))
-        worker.submit(request := Request(message, asyncio.get_running_loop().create_future()))
+        message = pickle.dumps((paths, self._ctx.settings.legacy_encoding))
+        request = Request(message, asyncio.get_running_loop().create_future())
+        self._choose_worker().submit(request)
         if not isinstance(answers := await request.answer, str):
             return list(map(_as_value, answers))
         if len(paths) == 1 or answers == STOPPED:
             return [Rejection(reason=answers)] * len(paths)
         return [(await self.read([path]))[0] for path in paths]  # to find the one that is to blame
+
+    def _choose_worker(self) -> Worker:
+        """While one keeps up, as on a fast disk, a second would only take the server's core."""
+        workers = self._workers[: self._ctx.settings.workers]
+        least_busy = min(workers, key=lambda each: len(each.queue))
+        return next((each for each in workers if each.keeps_up), least_busy)
 
 
 def _as_value(answer: dict[str, Any] | str | None) -> Tags | Rejection | None:

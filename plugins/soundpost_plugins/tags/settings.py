@@ -12,6 +12,6 @@ class TagSettings:
         check=check_encoding,
     )
     workers: int = setting(
-        4, "Processes that read tags, and at most one a core.", minimum=1, maximum=4
+        4, "The most processes that read tags, up to one a core.", minimum=1, maximum=4
     )
     timeout: float = setting(60.0, "Seconds after which a file counts as unreadable.", minimum=0.1)

@@ -60,6 +60,15 @@ async def test_a_file_that_hangs_does_not_take_its_neighbours_with_it(server, mu
     assert "more than 2 s" in hung.reason
 
 
+@pytest.mark.skipif(os.cpu_count() == 1, reason="needs a second core")
+async def test_another_worker_steps_in_for_one_that_falls_behind(server, music, endless):
+    file, stuck = make_audio(music / "a.mp3", title="a"), read(server, endless)
+    await asyncio.sleep(0.2)
+    assert (await read(server, file)).values["title"] == ["a"]
+    assert not stuck.done()
+    stuck.cancel()
+
+
 @needs_proc
 async def test_a_worker_that_dies_costs_only_the_file_it_was_on(server, music, endless):
     await server.configure({"tags.workers": 1})
