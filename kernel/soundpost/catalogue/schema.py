@@ -105,10 +105,12 @@ class SongRow(Table):
             current.database.execute_sql(statement)
 
 
+# With `missing` among its columns, SQLite counts and skips in an index without opening the table.
 _SONG_INDEXES = [
-    f"CREATE INDEX IF NOT EXISTS song_by_{column} ON song ({column}, id) WHERE NOT missing"
+    f"CREATE INDEX IF NOT EXISTS song_by_{column} ON song ({column}, id, missing) WHERE NOT missing"
     for column in ("type", "sort_title", "sort_artist", "sort_album")
 ] + [
+    "CREATE INDEX IF NOT EXISTS song_by_id ON song (id, missing) WHERE NOT missing",
     "CREATE INDEX IF NOT EXISTS song_by_warning ON song (tag_warning) WHERE tag_warning <> ''",
     "CREATE INDEX IF NOT EXISTS song_played ON song (album_id, play_count, played_at) "
     "WHERE play_count > 0",
