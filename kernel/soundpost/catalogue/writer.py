@@ -51,6 +51,7 @@ class SongWriter:
         blank = _DEFAULTS | {"added_at": self._now, "updated_at": self._now}
         rows = [_derive({**blank, **song, "id": id}) for id, song in zip(ids, songs, strict=True)]
         lyrics = {row["id"]: words for row in rows if (words := row.pop("lyrics", None))}
+        _remember_performers(rows)  # before the albums, whose spelling of a name should win
         stale = self.folders | {b""}
         albums = group_unsaved([row for row in rows if row["folder"] not in stale])
         for row in rows:
@@ -109,6 +110,7 @@ class SongWriter:
             for table in (SongArtist, SongGenre):
                 table.delete().where(table.song.in_([row["id"] for row in recredited])).execute()
             _insert_credits(recredited)
+            _remember_performers(recredited)
             LyricsRow.delete().where(LyricsRow.song.in_(list(lyrics))).execute()
             _insert_lyrics(lyrics)
 
@@ -177,7 +179,11 @@ def _insert_credits(songs: Sequence[Values]) -> None:
     credits = dict.fromkeys((id, artist_id(name)) for id, name in names)
     SongArtist.insert_rows(["song_id", "artist_id"], credits)
     SongGenre.insert_rows(["song_id", "genre"], genres)
-    remember_artists(name for _, name in names)
+
+
+def _remember_performers(songs: Sequence[Values]) -> None:
+    credits = (song["artist"] for song in songs if not song["missing"])
+    remember_artists(name for credit in credits for name in split_names(credit))
 
 
 def _insert_lyrics(lyrics: Mapping[int, Lyrics | None]) -> None:

@@ -38,6 +38,12 @@ async def test_letter_case_and_unicode_form_do_not_make_another_artist(serve_mus
     assert (artist["song_count"], artist["album_count"]) == (3, 3)
 
 
+async def test_an_artist_is_spelt_as_on_the_album_and_not_as_on_one_track(serve_music, music):
+    for number, name in enumerate(["The Band", "The Band", "the band"]):
+        make_audio(music / f"{number}.mp3", album="X", artist=name, title=f"Song {number}")
+    assert list(await artists(await serve_music())) == ["The Band"]
+
+
 async def test_a_guest_has_the_album_but_is_no_album_artist(serve_music, music):
     make_audio(music / "a.mp3", album="Mix", artist="Guest", albumartist="DJ")
     server = await serve_music()
