@@ -18,7 +18,7 @@ from soundpost_plugins.scanner.shuffles import UNREAD, Shuffles
 from soundpost_plugins.scanner.titles import file_title, titles
 from soundpost_plugins.scanner.walk import File, Folder
 
-# Regrouping a folder costs its size, so a huge one is grouped once, when all of it is read.
+# Regrouping a folder costs its size, so a huge one is not regrouped until all of it is read.
 HUGE_FOLDER = 2000
 
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from peewee import chunked
 
@@ -27,6 +28,7 @@ LISTING_SECONDS = 0.05
 LARGEST_PICTURE = 32 * 2**20
 UNKNOWN = KnownFolder("", None, 0)
 
+T = TypeVar("T")
 Reading = tuple[Visit, list[File], asyncio.Task[list[Tags | str]]]
 
 
@@ -143,7 +145,7 @@ class Pipeline:
     async def _collect(self) -> None:
         pictures: dict[int, int] = {}  # sizes by identity, as an album's tracks share one
         due = time.monotonic() + BATCH_SECONDS
-        while item := await self._readings.get():
+        while item := await self._wait_for(self._readings.get()):
             if isinstance(item, Visit):
                 self._batch.finished.append(item)
                 pictures.update((id(image), len(image)) for image in item.pictures.values())
@@ -165,11 +167,7 @@ class Pipeline:
     ) -> list[bytes]:
         """Put a group of files into the batch, and return their pictures."""
         self._report.current_file = files[0].path
-        if not task.done() and self._batch.finished:
-            # While one file is slow, what is ready should not wait for it.
-            slow = asyncio.get_running_loop().call_later(BATCH_SECONDS, self._flush_if_idle)
-            task.add_done_callback(lambda _: slow.cancel())
-        for file, tags in zip(files, answers := await task, strict=True):
+        for file, tags in zip(files, answers := await self._wait_for(task), strict=True):
             if isinstance(tags, str):
                 self._report.failures[file.path] = tags
                 visit.signature = ""  # so that the next scan tries it again
@@ -178,6 +176,16 @@ class Pipeline:
                 self._report.failures.pop(file.path, None)
                 self._importer.add(self._batch, visit, file, tags)
         return [tags.cover for tags in answers if isinstance(tags, Tags) and tags.cover]
+
+    async def _wait_for(self, next_step: Awaitable[T]) -> T:
+        """While a file, picture or listing is slow, write the folders that are ready."""
+        if not self._batch.finished:
+            return await next_step
+        timer = asyncio.get_running_loop().call_later(BATCH_SECONDS, self._flush_if_idle)
+        try:
+            return await next_step
+        finally:
+            timer.cancel()
 
     async def _flush(self) -> None:
         await self._written()

@@ -223,3 +223,18 @@ async def test_a_picture_that_hangs_does_not_hold_up_a_cancel(serve_music, music
         assert (await asyncio.wait_for(server.scan_ended(), 30))["status"] == "cancelled"
     finally:
         free.set()
+
+
+async def test_folders_already_read_do_not_wait_for_a_slow_picture(serve_music, music, monkeypatch):
+    server, free = await serve_music(), threading.Event()
+    make_audio(music / "A/a.mp3")
+    make_audio(music / "B/b.mp3", seed=1)
+    write(music / "B/cover.jpg", picture())
+    monkeypatch.setattr(pipeline, "FOLDERS_AT_ONCE", 1)
+    monkeypatch.setattr(pipeline, "_read_pictures", lambda _visits: free.wait(60) and [])
+    await server.call("POST /scan")
+    try:
+        await progress_with(server, imported_files=1)
+    finally:
+        free.set()
+    assert (await server.scan_ended())["imported_files"] == 2
