@@ -46,6 +46,8 @@ class Importer:
         self._settings = ctx.settings
         self._moves = moves
         self._shuffles = Shuffles(moves)
+        # Kept for the whole scan, since its folders are remembered as read with or without covers.
+        self._covers = ctx.services.find(COVERS)
         self._cover_names: dict[bytes, str] = {}
         self._hidden: set[int] = set()
         self.changed = False
@@ -151,7 +153,7 @@ class Importer:
         songs: dict[str, dict[str, Any]],
         ids: dict[str, int],
     ) -> None:
-        if self._ctx.services.find(COVERS):  # with covers off, songs keep the ones they have
+        if self._covers:  # with covers off, songs keep the ones they have
             for visit, file, cover in batch.files:
                 songs[file.path]["embedded_cover"] = self._save_cover(cover)
                 songs[file.path]["folder_cover"] = self._folder_cover(visit, file.path)
@@ -194,7 +196,7 @@ class Importer:
                 "has_lyric_file": visit.folder.has_lyrics(path),
                 **_place(visit.folder, path),
             }
-            if self._ctx.services.find(COVERS):
+            if self._covers:
                 wanted["folder_cover"] = self._folder_cover(visit, path)
             if any(getattr(song, name) != value for name, value in wanted.items()):
                 changes[song.id] = wanted
@@ -205,12 +207,12 @@ class Importer:
         return own or self._save_cover(visit.pictures.get(visit.folder.path))
 
     def _save_cover(self, image: bytes | None) -> str:
-        if not image:
+        if not (image and self._covers):
             return ""
         if image not in self._cover_names:
             self._ctx.store.lulls.block()
             try:
-                self._cover_names[image] = self._ctx.services.get(COVERS).save(image)
+                self._cover_names[image] = self._covers.save(image)
             except (Invalid, TooLarge):  # a bad picture costs the song only its picture
                 self._cover_names[image] = ""
         return self._cover_names[image]

@@ -20,6 +20,7 @@ from soundpost import (
     display_path,
     in_thread,
 )
+from soundpost_plugins.scanner.cancellation import uninterrupted
 from soundpost_plugins.scanner.layout import outermost
 from soundpost_plugins.scanner.organising import mover
 from soundpost_plugins.scanner.organising.journal import Journal
@@ -52,7 +53,7 @@ class Library:
             if not scope:
                 self._scanned_by = await self._rules()
             try:
-                report.unannounced |= await mover.uninterrupted(Journal(self._ctx).recover())
+                report.unannounced |= await uninterrupted(Journal(self._ctx).recover())
                 await scan(self._ctx, job, report, scope, reimport)
             except Unavailable:
                 self._cut_short = job

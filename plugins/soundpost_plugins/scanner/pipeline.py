@@ -10,6 +10,7 @@ from peewee import chunked
 
 from soundpost import Context, Job, Tags, display_path, in_thread
 from soundpost_plugins.scanner import repository
+from soundpost_plugins.scanner.cancellation import uninterrupted
 from soundpost_plugins.scanner.importer import Batch, Importer, Visit
 from soundpost_plugins.scanner.readers import read_files
 from soundpost_plugins.scanner.report import Report
@@ -71,8 +72,11 @@ class Pipeline:
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
         finally:  # also when cancelled, which keeps what has been read
-            await self._flush()
-            await self._written()
+            await uninterrupted(self._write_the_rest())
+
+    async def _write_the_rest(self) -> None:
+        await self._flush()
+        await self._written()
 
     async def _list(self, walk: Walk) -> None:
         folders, unseen = iter(walk), {path for path, k in self._known.items() if k.present}

@@ -49,8 +49,9 @@ async def scan(
     ctx: Context[ScannerSettings], job: Job, report: Report, scope: Sequence[str], reimport: bool
 ) -> None:
     job.step = "scanning"
-    layout, readers = await current_layout(ctx), await current_readers(ctx)
+    layout = await current_layout(ctx)
     moves = Moves(ctx.store, layout, await ctx.store.read(repository.last_song_id))
+    readers = await current_readers(ctx)
     importer = Importer(ctx, moves)
     playlist_files: set[str] = set()
 

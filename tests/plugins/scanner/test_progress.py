@@ -7,7 +7,7 @@ import pytest
 from plugins.scanner.support import Gate, age, column, picture, songs_by_file, write
 from soundpost import hookimpl
 from soundpost.testing import make_audio, until
-from soundpost_plugins.scanner import pipeline
+from soundpost_plugins.scanner import importer, pipeline
 
 
 async def progress_with(server, **wanted):
@@ -238,3 +238,39 @@ async def test_folders_already_read_do_not_wait_for_a_slow_picture(serve_music, 
     finally:
         free.set()
     assert (await server.scan_ended())["imported_files"] == 2
+
+
+async def test_switching_covers_off_in_mid_scan_costs_no_song_its_cover(serve_music, music):
+    server = await serve_music({"gate": Gate})
+    make_audio(music / "slow.mp3")
+    write(music / "cover.jpg", picture())
+    await server.call("POST /scan")
+    await until(lambda: server.plugin("gate").read)
+    await server.call("POST /plugins/covers/disable")
+    server.plugin("gate").files.set()
+    assert (await server.scan_ended())["imported_files"] == 1
+    await server.call("POST /plugins/covers/enable")
+    await server.scan()
+    assert (await column(server, "cover_url"))["slow.mp3"]
+
+
+async def test_a_cancel_during_the_last_write_waits_for_it(serve_music, music, monkeypatch):
+    server, writing, free = await serve_music(), asyncio.Event(), asyncio.Event()
+    make_audio(music / "a.mp3")
+    real_write = importer.Importer.write
+
+    async def held_write(self, batch):
+        writing.set()
+        await free.wait()
+        await real_write(self, batch)
+
+    monkeypatch.setattr(importer.Importer, "write", held_write)
+    await server.call("POST /scan")
+    await until(writing.is_set)
+    await server.call("POST /scan/cancel")
+    try:
+        assert (await server.call("GET /scan/progress"))["status"] == "cancelling"
+    finally:
+        free.set()
+    progress = await server.scan_ended()
+    assert (progress["status"], progress["imported_files"]) == ("cancelled", 1)

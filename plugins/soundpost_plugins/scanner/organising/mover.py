@@ -2,13 +2,14 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
 
 from soundpost import Conflict, Context, Invalid, Job, Song, display_path, in_thread
+from soundpost_plugins.scanner.cancellation import uninterrupted
 from soundpost_plugins.scanner.layout import comparable
 from soundpost_plugins.scanner.organising.journal import Journal
 from soundpost_plugins.scanner.organising.move import Move
@@ -16,19 +17,8 @@ from soundpost_plugins.scanner.organising.names import safe_name
 from soundpost_plugins.scanner.organising.planner import Planner, file_of
 from soundpost_plugins.scanner.scan import current_layout
 
-T = TypeVar("T")
 BRIEF_WAIT = 10.0  # players give up on a call after 15 s
 RETRY_SECONDS = 0.1
-
-
-async def uninterrupted(work: Awaitable[T]) -> T:
-    """Put off a cancellation until the work has ended, since its threads would go on anyway."""
-    task = asyncio.ensure_future(work)
-    try:
-        return await asyncio.shield(task)
-    except asyncio.CancelledError:
-        await asyncio.gather(task, return_exceptions=True)
-        raise
 
 
 class Mover:

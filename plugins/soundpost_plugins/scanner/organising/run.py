@@ -7,8 +7,9 @@ from typing import Any, Literal
 import attrs
 
 from soundpost import Conflict, Context, Invalid, Job, Song, display_path, in_thread
+from soundpost_plugins.scanner.cancellation import uninterrupted
 from soundpost_plugins.scanner.organising.move import Move
-from soundpost_plugins.scanner.organising.mover import Mover, uninterrupted
+from soundpost_plugins.scanner.organising.mover import Mover
 from soundpost_plugins.scanner.organising.planner import Planner
 from soundpost_plugins.scanner.scan import current_layout
 
