@@ -3,8 +3,9 @@ import threading
 from hashlib import sha256
 
 import pytest
+from mutagen import id3
 
-from plugins.scanner.support import Gate, age, column, picture, songs_by_file, write
+from plugins.scanner.support import Gate, add_id3, age, column, picture, songs_by_file, write
 from soundpost import hookimpl
 from soundpost.testing import make_audio, until
 from soundpost_plugins.scanner import importer, pipeline
@@ -240,17 +241,19 @@ async def test_folders_already_read_do_not_wait_for_a_slow_picture(serve_music, 
     assert (await server.scan_ended())["imported_files"] == 2
 
 
-async def test_switching_covers_off_in_mid_scan_costs_no_song_its_cover(serve_music, music):
+async def test_switching_covers_off_and_on_in_mid_scan_costs_no_song_its_cover(serve_music, music):
     server = await serve_music({"gate": Gate})
-    make_audio(music / "slow.mp3")
-    write(music / "cover.jpg", picture())
+    gate = server.plugin("gate")
+    add_id3(make_audio(music / "slow.mp3"), id3.APIC(data=picture()))
+    gate.end.clear()  # on again before the end, so that no second scan makes up for it
     await server.call("POST /scan")
-    await until(lambda: server.plugin("gate").read)
+    await until(lambda: gate.read)
     await server.call("POST /plugins/covers/disable")
-    server.plugin("gate").files.set()
-    assert (await server.scan_ended())["imported_files"] == 1
+    gate.files.set()
+    await progress_with(server, status="creating_playlists", imported_files=1)
     await server.call("POST /plugins/covers/enable")
-    await server.scan()
+    gate.end.set()
+    await server.scan_ended()
     assert (await column(server, "cover_url"))["slow.mp3"]
 
 
