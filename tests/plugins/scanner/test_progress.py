@@ -241,6 +241,24 @@ async def test_folders_already_read_do_not_wait_for_a_slow_picture(serve_music, 
     assert (await server.scan_ended())["imported_files"] == 2
 
 
+async def test_switching_covers_off_in_mid_scan_costs_no_song_its_cover(serve_music, music):
+    server = await serve_music({"gate": Gate})
+    gate = server.plugin("gate")
+    make_audio(music / "slow.mp3")
+    write(music / "cover.jpg", picture())
+    gate.end.clear()  # the switch brings on a second scan, whose counts replace these
+    await server.call("POST /scan")
+    await until(lambda: gate.read)
+    await server.call("POST /plugins/covers/disable")
+    gate.files.set()
+    await progress_with(server, status="creating_playlists", imported_files=1)
+    gate.end.set()
+    await progress_with(server, status="completed", skipped_files=1)
+    await server.call("POST /plugins/covers/enable")
+    await server.scan()
+    assert (await column(server, "cover_url"))["slow.mp3"]
+
+
 async def test_switching_covers_off_and_on_in_mid_scan_costs_no_song_its_cover(serve_music, music):
     server = await serve_music({"gate": Gate})
     gate = server.plugin("gate")
