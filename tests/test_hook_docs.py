@@ -8,7 +8,9 @@ from soundpost import hookimpl
 from soundpost.host.contract import built_in_specs, hooks_of
 
 SPECS = built_in_specs()
-PAGE = (Path(__file__).resolve().parents[1] / "docs" / "hooks.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).resolve().parents[1] / "docs/reference/plugins/hooks.md").read_text(
+    encoding="utf-8"
+)
 SECTIONS = dict(re.findall(r"^### (\w+)\n(.*?)(?=^##|\Z)", PAGE, re.MULTILINE | re.DOTALL))
 
 

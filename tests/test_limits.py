@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md refuses clearly, and without waiting for the rest of the input."""
+"""Each limit in docs/reference/limits.md refuses clearly, before the rest of the input comes."""
 
 import asyncio
 import io

@@ -10,11 +10,11 @@ import pytest
 import soundpost
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ("plugins.md", "hooks.md", "reference.md", "*-api.md")
+PAGES = ("*/plugins/*.md", "reference/http-api.md")
 MANUAL = "".join(
     each.read_text(encoding="utf-8") for name in PAGES for each in (ROOT / "docs").glob(name)
 )
-REFERENCE = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+REFERENCE = (ROOT / "docs/reference/plugins/context.md").read_text(encoding="utf-8")
 
 
 def tables(heading):

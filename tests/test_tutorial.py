@@ -13,7 +13,7 @@ from aiohttp.test_utils import unused_port
 
 from support import last_release
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "tutorial.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/guides/plugins/tutorial.md"
 BLOCK = re.compile(r"(?:`(\S+)` with this:\n\n```python|```sh)\n(.*?)```", re.DOTALL)
 
 

@@ -1,5 +1,5 @@
 # MUSIC=/srv/music docker compose up --detach --build
-# For PostgreSQL, see docs/running.md.
+# For PostgreSQL, see docs/guides/running.md.
 name: soundpost
 
 services:

@@ -1,7 +1,7 @@
 """What the `soundpost` command runs first: it hands over to the selected release.
 
 The copy in the base install is never upgraded, and must start releases that are years newer. So it
-imports nothing of Soundpost, and relies only on what docs/upgrading.md lists under "On disk".
+imports nothing of Soundpost, and relies only on what docs/internals/releases.md lists as "On disk".
 """
 
 import gc

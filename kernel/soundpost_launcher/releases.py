@@ -48,7 +48,7 @@ class Releases:
         if self._is_postgres:
             raise ReleaseError(
                 "The database is PostgreSQL, which other servers may share, so the release has to "
-                'be changed by hand. See "Upgrading" in docs/postgresql.md.'
+                'be changed by hand. See "Upgrading" in docs/guides/postgresql.md.'
             )
         with locked(self.folder / "upgrade.lock", wait=0.2) as is_had:
             if not is_had:

@@ -13,7 +13,7 @@ NAME = re.compile(r"\d[\w.+-]*", re.ASCII)
 
 @dataclass(kw_only=True)
 class ReleaseState:
-    """docs/upgrading.md describes each field."""
+    """docs/internals/releases.md describes each field."""
 
     releases: list[str] = field(default_factory=list)
     wanted: list[str] | None = None

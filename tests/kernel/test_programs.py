@@ -1,4 +1,4 @@
-"""The examples of docs/programs-api.md, run as they are written."""
+"""The examples of docs/guides/plugins/programs.md, run as they are written."""
 
 import asyncio
 import re
@@ -13,7 +13,9 @@ from aiohttp import encode_basic_auth, web
 from soundpost import Invalid, Program
 from soundpost.testing import make_audio
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs/programs-api.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).resolve().parents[2] / "docs/guides/plugins/programs.md").read_text(
+    encoding="utf-8"
+)
 EXAMPLES = {}
 exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), EXAMPLES)
 SELF_SIGNED = """

@@ -10,7 +10,9 @@ from yarl import URL
 
 from soundpost.testing import audio_bytes
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs/sign-in-api.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).resolve().parents[2] / "docs/guides/plugins/signing-in.md").read_text(
+    encoding="utf-8"
+)
 SOURCE = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]
 exec(SOURCE, _example := {"__name__": __name__})
 Locker = _example["LockerSource"]

@@ -1,6 +1,6 @@
 """The library: songs and their copies, albums, artists, and what each user makes of them.
 
-This is a public module. `docs/library-api.md` shows how to use it.
+This is a public module. `docs/reference/plugins/library.md` shows how to use it.
 """
 
 from soundpost.library.audiences import keep_for, kept_for, sees_all

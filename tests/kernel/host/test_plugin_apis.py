@@ -156,7 +156,9 @@ async def test_a_result_may_be_of_a_protocol_which_is_taken_on_trust(start_serve
 
 
 async def test_the_manuals_example_runs_as_it_is_written(site, start_server):
-    page = (Path(__file__).parents[3] / "docs/plugins.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/guides/plugins/writing.md").read_text(
+        encoding="utf-8"
+    )
     section = page.partition("## Extending other plugins")[2]
     api, magazine, critic, *_ = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
     (site.folder / "soundpost_magazine").mkdir()

@@ -76,7 +76,7 @@ async def test_a_new_page_is_the_manuals_and_its_mistakes_are_explained(cli):
     await cli.run("plugins", "new", "short", "--kind", "page")
     package = (project := cli.folder / "soundpost-short") / "soundpost_short"
     code, script = package / "__init__.py", package / "static/index.js"
-    manual = (ROOT / "docs/page-api.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/guides/plugins/screens.md").read_text(encoding="utf-8")
     examples = re.findall(r"```(?:python|js)\n(.*?)```", manual, re.DOTALL)
     assert examples[:2] == [code.read_text(), script.read_text()]
 

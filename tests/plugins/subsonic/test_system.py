@@ -9,7 +9,7 @@ from soundpost.testing import PASSWORD, make_audio
 from soundpost_plugins.subsonic.endpoints import ENDPOINTS
 from soundpost_plugins.subsonic.endpoints.system import NOT_OFFERED
 
-MANUAL = Path(__file__).resolve().parents[3] / "docs" / "subsonic.md"
+MANUAL = Path(__file__).resolve().parents[3] / "docs/reference/subsonic.md"
 
 
 def documented(row):

@@ -198,7 +198,9 @@ async def test_fields_of_a_later_release_survive_and_a_damaged_state_means_the_b
 async def test_going_back_is_refused_on_postgresql(cli, select):
     select(FIRST)
     database = ["--database", "postgresql:///never-opened"]
-    assert "docs/postgresql.md" in (await cli.run("upgrade", "reset", *database, status=1)).err
+    assert (
+        "docs/guides/postgresql.md" in (await cli.run("upgrade", "reset", *database, status=1)).err
+    )
     assert await version(cli) == FIRST
 
 

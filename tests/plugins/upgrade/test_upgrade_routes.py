@@ -186,4 +186,4 @@ async def test_on_postgresql_it_points_to_the_manual_steps(cli, postgres, publis
     publisher.list(entry())
     await cli.run("config", "set", "upgrade.manifest_url", publisher.url)
     assert f"{FIRST} is available" in (await cli.run("upgrade", "check")).out
-    assert "docs/postgresql.md" in (await cli.run("upgrade", "apply", status=1)).err
+    assert "docs/guides/postgresql.md" in (await cli.run("upgrade", "apply", status=1)).err

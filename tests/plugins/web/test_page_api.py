@@ -1,4 +1,4 @@
-"""Plugins add to the page, as docs/page-api.md tells them to."""
+"""Plugins add to the page, as docs/guides/plugins/screens.md tells them to."""
 
 import importlib
 import re
@@ -12,7 +12,8 @@ from soundpost_plugins.web.assets import STATIC
 from support.browser import button, choose, expect_playing, titles
 
 DOCS = Path(__file__).parents[3] / "docs"
-MANUAL = "".join((DOCS / f"page-{each}.md").read_text("utf-8") for each in ("api", "reference"))
+PAGES = ("guides/plugins/screens.md", "reference/plugins/page.md")
+MANUAL = "".join((DOCS / each).read_text("utf-8") for each in PAGES)
 BARE = "class Short:\n    api_version = 1\n"
 EVERYWHERE = """
 import * as s from "soundpost";

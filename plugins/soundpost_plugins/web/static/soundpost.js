@@ -1,4 +1,4 @@
-// What a plugin's script imports as "soundpost". docs/page-api.md describes every name.
+// What a plugin's script imports as "soundpost". docs/guides/plugins/screens.md describes every name.
 export { api, mediaUrl, request } from "./core/api.js";
 export { fill, h } from "./core/dom.js";
 export { sleep } from "./core/events.js";
