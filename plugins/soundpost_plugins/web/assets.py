@@ -1,12 +1,13 @@
 """The files in a plugin's `static` folder. Only what is listed here is ever served."""
 
 import hashlib
+from fnmatch import fnmatch
 from pathlib import Path
 
 from attrs import frozen
 
 STATIC = Path(__file__).parent / "static"
-SCRIPT, STYLE = "index.js", "index.css"
+SCRIPT, STYLE, LANGUAGES = "index.js", "index.css", "languages"
 CONTENT_TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".css": "text/css; charset=utf-8",
@@ -22,6 +23,11 @@ CONTENT_TYPES = {
 class Assets:
     files: dict[str, Path]
     version: str
+
+    @property
+    def languages(self) -> list[str]:
+        """The tags of the languages that have a file, such as zh-Hans."""
+        return [Path(name).stem for name in self.files if fnmatch(name, f"{LANGUAGES}/*.json")]
 
 
 def listed(folder: Path) -> Assets:

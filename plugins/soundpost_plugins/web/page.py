@@ -31,6 +31,7 @@ def render(assets: Assets) -> tuple[str, str]:
         boot=boot,
         imports=imports,
         version=assets.version,
+        languages=" ".join(assets.languages),
         styles=" ".join(name for name in assets.files if name.endswith(".css")),
         modules=" ".join(name for name in assets.files if name.endswith(".js") and name != BOOT),
     )

@@ -23,7 +23,9 @@ class PluginFiles:
     name: str
     running: bool
     version: str
+    has_script: bool
     has_style: bool
+    languages: list[str]
 
 
 @frozen
@@ -65,7 +67,9 @@ class WebPlayer:
                     name=name,
                     running=running[name],
                     version=each.version,
+                    has_script=assets.SCRIPT in each.files,
                     has_style=assets.STYLE in each.files,
+                    languages=each.languages,
                 )
                 for name, each in found.items()
             ]
@@ -105,7 +109,7 @@ class WebPlayer:
         found = {}
         for name, folder in folders.items():
             try:
-                if folder == assets.STATIC or (folder / assets.SCRIPT).is_file():
+                if (folder / assets.SCRIPT).is_file() or (folder / assets.LANGUAGES).is_dir():
                     found[name] = assets.listed(folder)
             except OSError as error:
                 self._ctx.log.warning("%s is left off the page: %s", name, error)

@@ -17,7 +17,13 @@ addEventListener("DOMContentLoaded", () => {
   const styled = Promise.all(styles.split(" ").map((name) => link("stylesheet", name)));
   for (const name of modules.split(" ")) link("modulepreload", name);
   link("icon", "icon.svg");
-  styled
+  // Before the other modules run, since they word their labels as they do.
+  const worded = Promise.all(
+    ["language", "storage"].map((name) => import(address(`core/${name}.js`))),
+  ).then(([{ startLanguage }, { recall }]) =>
+    startLanguage((tag) => address(`languages/${tag}.json`), recall("language")),
+  );
+  Promise.all([styled, worded])
     .then(() => import(address("main.js")))
     .catch((error) => {
       document.body.textContent = `Soundpost could not start: ${error.message}`;

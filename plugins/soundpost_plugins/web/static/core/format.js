@@ -1,3 +1,5 @@
+import { locale } from "./language.js";
+
 const twoDigits = (number) => String(number).padStart(2, "0");
 
 /** 3:07, or 1:03:07. */
@@ -24,7 +26,10 @@ export function size(bytes) {
 }
 
 export const date = (text) =>
-  new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  new Date(text).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });
+
+/** "a, b, and c". */
+export const inList = (texts, options) => new Intl.ListFormat(locale, options).format(texts);
 
 /** Join the facts that are known. */
 export const facts = (...parts) => parts.filter(Boolean).join(" · ");

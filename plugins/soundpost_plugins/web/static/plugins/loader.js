@@ -2,6 +2,7 @@ import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { sleep } from "../core/events.js";
 import { serverAddress } from "../core/http.js";
+import { addTranslations, language, suiting } from "../core/language.js";
 import { may } from "../core/me.js";
 import { toast } from "../ui/toast.js";
 import { pageFor } from "./page.js";
@@ -20,7 +21,7 @@ export async function syncPlugins() {
   if (turn !== latest) return;
   absent.error = error;
   if (error) return;
-  absent.off = plugins.filter(({ running }) => !running).map(({ name }) => name);
+  absent.off = plugins.filter((each) => each.has_script && !each.running).map(({ name }) => name);
   const running = plugins.filter((plugin) => plugin.running);
   for (const [name, life] of loaded) {
     if (running.some((plugin) => plugin.name === name)) continue;
@@ -32,10 +33,13 @@ export async function syncPlugins() {
 }
 
 /** A script that fails leaves nothing behind. */
-async function load({ name, version, has_style }) {
+async function load({ name, version, has_script, has_style, languages }) {
   const life = new AbortController();
   loaded.set(name, life);
   const address = (file) => `${serverAddress()}/web/${name}/${version}/${file}`;
+  const translated = suiting(language, languages);
+  if (translated) await addTranslations(address(`languages/${translated}.json`));
+  if (!has_script) return;
   try {
     const styled = has_style && addStyle(address("index.css"), life.signal);
     const [script] = await Promise.all([import(address("index.js")), styled]);

@@ -8,6 +8,7 @@ import { appCredentials } from "../ui/copyable.js";
 import { icon } from "../ui/icons.js";
 import { newPassword, passwordIn } from "../ui/passwords.js";
 import { toasts } from "../ui/toast.js";
+import { languageChoice } from "./language-choice.js";
 
 const ROLES = { administrator: "an administrator", member: "a member", guest: "a guest" };
 
@@ -34,7 +35,7 @@ export function showSignIn() {
     h("button.button.primary", "Sign in"),
   );
   const hint = h("p.muted", "The server printed the first password when it first started.");
-  show(login, hint);
+  show(login, hint, languageChoice());
   ways().then(({ provider, proxy_user }) => {
     const others = [
       provider && button(`Sign in with ${provider}`, visitProvider),
@@ -55,6 +56,7 @@ export async function showJoining({ token }) {
     show(
       h("p", `${offer.sender} has invited you as ${ROLES[offer.role]}.`),
       form(submit, fields, h("button.button.primary", "Join")),
+      languageChoice(),
     );
   } catch (error) {
     show(

@@ -1,4 +1,5 @@
 import { fill, h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { me } from "../core/me.js";
 import { refresh } from "../core/router.js";
 import { signOut } from "../core/session.js";
@@ -12,6 +13,7 @@ import { menuItems } from "../plugins/slots.js";
 import { iconButton } from "../ui/controls.js";
 import { openMenu } from "../ui/menu.js";
 import { toasts } from "../ui/toast.js";
+import { showLanguages } from "./language-choice.js";
 import { navigation } from "./navigation.js";
 import { outlet } from "./outlet.js";
 import { ownParts } from "./own-parts.js";
@@ -42,6 +44,7 @@ function accountButton() {
     openMenu(element, [
       ...themes(),
       "-",
+      [t("Language"), showLanguages],
       ...menuItems("account", me),
       ["Keyboard shortcuts", showShortcuts],
       ["Sign out", signOut],
