@@ -18,12 +18,17 @@ class OrchestratorSettings:
     # One fetch
     fetch_timeout: float = _seconds(10.0, "Seconds for `fetch_url`, and again for the first byte.")
     source_timeouts: dict[str, float] = setting(
-        {}, 'The same for slow sources, by name: {"nas": 40}.', minimum=0.01, maximum=3600
+        {},
+        'Another fetch_timeout for some sources, such as {"nas": 40}.',
+        minimum=0.01,
+        maximum=3600,
     )
     stall_timeout: float = _seconds(30.0, "Seconds without progress that end a download.")
     max_download_size: int = setting(2 * 2**30, "Bytes that one song may have.", minimum=1)
     stream_after: float = _seconds(0.5, "Seconds after which a download plays as it arrives.", 0)
-    rate_limit_wait: float = _seconds(5.0, "The longest pause for a rate-limited source.", 0)
+    rate_limit_wait: float = _seconds(
+        5.0, "Seconds of a source's rate limit that are waited out.", 0
+    )
 
     # Healing
     max_attempts: int = setting(4, "Sources tried for a song, its own included.", minimum=1)
@@ -57,12 +62,14 @@ class OrchestratorSettings:
     duration_weight: float = _share(0.2, "The length's share of the similarity.")
     health_weight: float = _share(0.7, "How much a source's success rate counts in the ranking.")
     length_tolerance: float = _seconds(5.0, "Seconds by which the same recording may differ.", 0)
-    length_tolerance_share: float = _share(0.02, "The same as a share, if that is more.")
+    length_tolerance_share: float = _share(
+        0.02, "The share by which it may differ, if that is more."
+    )
 
     # Health
     health_window: int = setting(200, "Outcomes kept for each source.", minimum=1, maximum=10_000)
     min_samples: int = setting(10, "Outcomes needed to judge a source.", minimum=1)
-    assumed_success_rate: float = _share(0.8, "The success rate of a source with fewer.")
+    assumed_success_rate: float = _share(0.8, "The success rate of a source with too few outcomes.")
     green_rate: float = _share(0.8, "The success rate from which a source is green.")
     red_rate: float = _share(
         0.4, "The success rate below which a source is red.", at_most="green_rate"
@@ -73,6 +80,8 @@ class OrchestratorSettings:
     validate: bool = setting(True, "Check the length and bit rate of downloads.")
     min_duration: float = _seconds(30.0, "Seconds of audio needed, unless the song is shorter.", 0)
     min_duration_ratio: float = _share(0.85, "The least audio, as a share of the expected length.")
-    max_duration_ratio: float = setting(1.5, "The most audio, likewise.", minimum=1)
+    max_duration_ratio: float = setting(
+        1.5, "The most audio, as a share of the expected length.", minimum=1
+    )
     min_completeness: float = _share(0.97, "The least audio, as a share of what its header claims.")
     min_bit_rate: int = setting(8, "The lowest bit rate, in kbit/s.", minimum=0)

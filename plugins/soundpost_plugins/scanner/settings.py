@@ -40,10 +40,10 @@ class ScannerSettings:
         [], 'What else splits an artist tag besides ";", such as " / ".', check=_check_not_blank
     )
     settle_seconds: float = setting(
-        10.0, "A file changed this recently may still be being copied.", minimum=0, maximum=600
+        10.0, "Seconds that a file must be unchanged before it is read.", minimum=0, maximum=600
     )
     watch: bool = setting(True, "Watch the music folders, and scan those that change.")
     auto_scan: bool = setting(True, "Scan everything on an interval, for what watching misses.")
     auto_scan_seconds: int = setting(
-        3600, "The interval.", minimum=SHORTEST_INTERVAL, maximum=LONGEST_INTERVAL
+        3600, "Seconds between two such scans.", minimum=SHORTEST_INTERVAL, maximum=LONGEST_INTERVAL
     )
