@@ -53,6 +53,7 @@ class HostedPlugin:
         self.instance: Any = None
         self.error = ""
         self.started_at = 0.0
+        self._logged = ""
         self._hooks: dict[Spec, str] = {}
         self._jobs: Jobs | None = None
         self._undo = AsyncExitStack()
@@ -124,7 +125,7 @@ class HostedPlugin:
                 await self._call(instance, hookspecs.start)
                 self._host.registry.add(self.name, instance, self._hooks, self.installed.built_in)
                 self.instance, self._jobs, self._undo = instance, context.jobs, undo.pop_all()
-                self.started_at = time.time()
+                self.started_at, self._logged = time.time(), ""
         except (Exception, SystemExit) as error:
             self._fail("start", error)
 
@@ -173,5 +174,7 @@ class HostedPlugin:
 
     def _fail(self, step: str, error: BaseException) -> None:
         self.error = self._host.redact(f"It failed to {step}: {describe(error)}")
-        trace = None if isinstance(error, SoundpostError) else error
-        log.error("%s is not running. %s", self.name, self.error, exc_info=trace)
+        if self.error != self._logged:  # each switch gives every failed plugin another go
+            trace = None if isinstance(error, SoundpostError) else error
+            log.error("%s is not running. %s", self.name, self.error, exc_info=trace)
+        self._logged = self.error

@@ -77,11 +77,14 @@ class Entries(ABC):
             songs = [song for song in dict.fromkeys(songs) if song not in known]
         return self.append([Entry(song, now, added_by=self.contributor) for song in songs])
 
-    def remove(self, song: int, occurrence: int | None) -> None:
-        """Take out one of a song's entries, or all of them."""
-        seen = library.songs(self.viewer).with_missing().rows_of([song], ["id"])
-        found = enumerate(self._rows([id for (id,) in seen]), 1)
-        self._change([entry for number, entry in found if occurrence in (None, number)], [])
+    def remove(self, named: Collection[tuple[int, int | None]]) -> None:
+        """Take out entries, by their song and occurrence. Without one, all of the song's go."""
+        merged = library.merged_ids([song for song, _ in named])
+        gone = {(merged.get(song, song), occurrence) for song, occurrence in named}
+        seen = library.songs(self.viewer).with_missing().rows_of({key[0] for key in gone}, ["id"])
+        rows = self._rows([id for (id,) in seen])
+        found = zip(numbered(entry.song for entry in rows), rows, strict=True)
+        self._change([entry for key, entry in found if gone & {key, (key.song, None)}], [])
 
     def replace(self, keys: Sequence[Key]) -> None:
         """Make these its songs, around the missing ones."""

@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from soundpost import Context, Identity, Invalid, Message, Paging, route
+from soundpost import Context, Identity, Message, Paging, route
 from soundpost_plugins.playlists.ordering import Key, SortAction
 from soundpost_plugins.playlists.service import PlaylistService
 from soundpost_plugins.playlists.settings import PlaylistSettings
@@ -40,6 +40,19 @@ class EntriesAdded:
     message: str
     added: int
     skipped: int
+
+
+@frozen
+class NamedEntry:
+    """Without an `occurrence`, of which the first is 1, it means all of the song's entries."""
+
+    song_id: int
+    occurrence: int | None = None
+
+
+@frozen
+class Removal:
+    entries: list[NamedEntry]
 
 
 @frozen
@@ -121,7 +134,13 @@ class EntryRoutes:
         self, id: int, song_id: int, identity: Identity, occurrence: int | None = None
     ) -> Message:
         """Take a song out of a playlist, or only one `occurrence` of it. The first is 1."""
-        if occurrence is not None and occurrence < 1:
-            raise Invalid("occurrence must be 1 or more")
-        await self.playlists.remove(identity.viewer, id, song_id, occurrence)
+        await self.playlists.remove(identity.viewer, id, [(song_id, occurrence)])
         return Message("The song is removed")
+
+    @route("POST /playlists/{id}/songs/remove", access="guest")
+    async def remove_entries(self, id: int, body: Removal, identity: Identity) -> Message:
+        """Take many `entries` out of a playlist: all of them, or else none."""
+        some_ids([each.song_id for each in body.entries], "entries")
+        named = [(each.song_id, each.occurrence) for each in body.entries]
+        await self.playlists.remove(identity.viewer, id, named)
+        return Message("The songs are removed")

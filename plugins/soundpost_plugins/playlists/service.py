@@ -369,8 +369,12 @@ class PlaylistService:
     ) -> int:
         return await self._change_songs(viewer, id, lambda own: own.add(song_ids, repeats=repeats))
 
-    async def remove(self, viewer: Viewer, id: int, song: int, occurrence: int | None) -> None:
-        await self._change_songs(viewer, id, lambda own: own.remove(_id_now(song), occurrence))
+    async def remove(
+        self, viewer: Viewer, id: int, named: Collection[tuple[int, int | None]]
+    ) -> None:
+        if any(occurrence is not None and occurrence < 1 for _, occurrence in named):
+            raise Invalid("occurrence must be 1 or more")
+        await self._change_songs(viewer, id, lambda own: own.remove(named))
 
     async def replace(self, viewer: Viewer, id: int, song_ids: Sequence[int]) -> None:
         await self._change_songs(

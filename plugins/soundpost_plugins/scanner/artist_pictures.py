@@ -53,7 +53,7 @@ async def update(ctx: Context[ScannerSettings], walk: Walk, report: Report, reim
         try:
             image = await in_thread(Path(file.path).read_bytes)
         except OSError as error:
-            report.warn(f"Cannot read {display_path(file.path)}: {error.strerror}")
+            report.warn(f"Cannot read {display_path(file.path)}: {error.strerror}", file.path)
             continue
         await ctx.store.write(partial(_save, covers, folder, signature, image))
         report.unannounced |= signature != known.get(folder)

@@ -173,6 +173,6 @@ class Library:
         log = self._ctx.log
         for path, reason in list(report.failures.items())[:MOST_LOGGED]:
             log.warning("Cannot read %s: %s", display_path(path), reason)
-        for warning in report.warnings[:MOST_LOGGED]:
+        for warning in list(report.warnings)[:MOST_LOGGED]:
             log.warning("%s", warning)
         log.info("Scan completed: %s", report.summary())

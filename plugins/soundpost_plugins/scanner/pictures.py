@@ -39,7 +39,7 @@ class PictureBudget:
         self._released.set()
 
 
-def read_pictures(visits: list[Visit]) -> list[str]:
+def read_pictures(visits: list[Visit]) -> list[tuple[Visit, str]]:
     """Give each visit its folder's pictures, and return what went wrong."""
     problems = []
     for visit in visits:
@@ -48,6 +48,5 @@ def read_pictures(visits: list[Visit]) -> list[str]:
                 if file.size <= LARGEST_PICTURE:
                     visit.pictures[directory] = Path(file.path).read_bytes()
             except OSError as error:
-                problems.append(f"Cannot read {display_path(file.path)}: {error.strerror}")
-                visit.signature = ""  # mending a file's mode changes neither its size nor its time
+                problems.append((visit, f"Cannot read {display_path(file.path)}: {error.strerror}"))
     return problems

@@ -117,8 +117,8 @@ class Pipeline:
         while folders := await self._changed.get():
             plans = [await self._plan(*each) for each in folders]
             if pictured := [visit for visit, _ in plans if visit.folder.covers]:
-                for problem in await in_thread(read_pictures, pictured):
-                    self._report.warn(problem)
+                for visit, problem in await in_thread(read_pictures, pictured):
+                    self._warn(visit, problem)
             for visit, files in plans:
                 for group in chunked(files, FILES_AT_ONCE):
                     await self._budget.reserve(size := self._budget.estimate(group))
@@ -162,7 +162,7 @@ class Pipeline:
             self._warn(visit, problem)
 
     def _warn(self, visit: Visit, problem: str) -> None:
-        self._report.warn(problem)
+        self._report.warn(problem, visit.folder.path)
         visit.signature = ""  # so that each scan says it again
 
     def _is_unsettled(self, file: File) -> bool:

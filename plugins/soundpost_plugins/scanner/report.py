@@ -57,9 +57,12 @@ class Report:
     unannounced: bool = False  # songs have changed since plugins last heard of a scan's end
     current_file: str = ""
     failures: dict[str, str] = attrs.Factory(dict)
-    elsewhere: dict[str, str] = attrs.Factory(dict)  # earlier failures, outside this scan's folders
     waiting: dict[str, float] = attrs.Factory(dict)  # when each file was last written to
-    warnings: list[str] = attrs.Factory(list)
+    warnings: dict[str, str] = attrs.Factory(dict)  # each with the path that it is about, if any
+    unplayable: dict[str, str] = attrs.Factory(dict)  # files, each with its extension
+    # What earlier scans found outside this one's folders.
+    failures_elsewhere: dict[str, str] = attrs.Factory(dict)
+    warnings_elsewhere: dict[str, str] = attrs.Factory(dict)
 
     @property
     def scanned(self) -> int:
@@ -67,21 +70,30 @@ class Report:
 
     def next(self, scope: Sequence[str]) -> "Report":
         """The report with which a scan of these folders, or of all, begins."""
-        earlier, folders = (self.elsewhere | self.failures if scope else {}), set(map(Path, scope))
-        kept = {
-            path: why for path, why in earlier.items() if folders.isdisjoint(Path(path).parents)
-        }
-        return Report(unannounced=self.unannounced, elsewhere=kept)
+        folders = set(map(Path, scope))
 
-    def warn(self, warning: str) -> None:
-        if len(self.warnings) < MOST_LISTED and warning not in self.warnings:
-            self.warnings.append(warning)
+        def is_outside(path: str) -> bool:
+            return bool(scope and path) and folders.isdisjoint([Path(path), *Path(path).parents])
+
+        failures = (self.failures_elsewhere | self.failures).items()
+        warnings = (self.warnings_elsewhere | self.warnings).items()
+        return Report(
+            unannounced=self.unannounced,
+            unplayable={path: kind for path, kind in self.unplayable.items() if is_outside(path)},
+            failures_elsewhere={path: why for path, why in failures if is_outside(path)},
+            warnings_elsewhere={warning: path for warning, path in warnings if is_outside(path)},
+        )
+
+    def warn(self, warning: str, about: str = "") -> None:
+        """One that is `about` a path stays until that is scanned again. Any other lasts a scan."""
+        if len(self.warnings) < MOST_LISTED:
+            self.warnings[warning] = about
 
     def progress(self, job: Job | None, local_songs: int) -> ScanProgress:
         status: Any = "idle" if job is None else job.state
         if job and job.state == "running":
             status = job.step or "scanning"
-        unread = self.elsewhere | self.failures
+        unread = self.failures_elsewhere | self.failures
         listed = list(unread.items())[:MOST_LISTED]
         return ScanProgress(
             status=status,
@@ -99,7 +111,7 @@ class Report:
             end_time=timestamp(job.ended_at) if job and job.ended_at else None,
             error=job.error if job else "",
             failures=[Failure(display_path(path), reason) for path, reason in listed],
-            warnings=self.warnings,
+            warnings=list(self.warnings | self.warnings_elsewhere)[:MOST_LISTED],
         )
 
     def summary(self) -> str:

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from peewee import chunked
@@ -15,7 +16,7 @@ from soundpost_plugins.scanner.importer import Importer
 from soundpost_plugins.scanner.layout import Layout
 from soundpost_plugins.scanner.moves import Moves
 from soundpost_plugins.scanner.pipeline import Pipeline
-from soundpost_plugins.scanner.report import Report
+from soundpost_plugins.scanner.report import MOST_LISTED, Report
 from soundpost_plugins.scanner.settings import ScannerSettings
 from soundpost_plugins.scanner.walk import Walk
 from soundpost_plugins.stream.api import AUDIO_CACHE
@@ -57,8 +58,7 @@ async def scan(
         if walk.mount_points:
             await ctx.store.write(lambda: repository.remember_mounts(walk.mount_points))
         playlist_files.update(walk.playlist_files)
-        for extension, paths in walk.unplayable.items() if not again else ():
-            report.warn(_unplayable_warning(extension, paths))
+        report.unplayable |= walk.unplayable
         for part in chunked(pipeline.vanished, FOLDERS_PER_WRITE):
             await importer.hide(part)
         await artist_pictures.update(ctx, walk, report, reimport and not again)
@@ -66,11 +66,15 @@ async def scan(
 
     try:
         first = await go_through(scope, again=False)
-        for folder in layout.hidden_by_cache if not scope else ():
+        for warning in _unplayable_warnings(report.unplayable):
+            report.warn(warning)
+        for folder in layout.hidden_by_cache:
             report.warn(f"{display_path(folder)} is cache.folder, so any music in it is left out")
-        for root in layout.roots if not scope else ():
-            if root not in first.roots_with_audio:
-                report.warn(empty_root_warning(root))
+        for root in layout.roots:
+            if root in first.roots_with_audio:
+                report.warnings_elsewhere.pop(empty_root_warning(root), None)
+            elif not scope or root in scope:
+                report.warn(empty_root_warning(root), root)
         if report.waiting:
             # One wait covers a copy that has just ended. A longer one gets a scan of its own.
             settle = ctx.settings.settle_seconds
@@ -93,6 +97,7 @@ async def scan(
 async def _tell_plugins(
     ctx: Context[ScannerSettings], report: Report, playlist_files: list[Path]
 ) -> None:
+    named = {display_path(file): str(file) for file in playlist_files}
     for plugin in ctx.hooks.providers(hookspecs.on_scan_finished):
         try:
             warnings = await ctx.hooks.one(
@@ -100,8 +105,8 @@ async def _tell_plugins(
             )
         except SoundpostError as error:
             warnings = [str(error)]
-        for warning in warnings or ():
-            report.warn(warning)
+        for warning in (warnings or [])[:MOST_LISTED]:
+            report.warn(warning, next((named[name] for name in named if name in warning), ""))
 
 
 def folders_of(report: Report) -> list[str]:
@@ -109,9 +114,11 @@ def folders_of(report: Report) -> list[str]:
     return sorted({os.path.dirname(path) for path in report.waiting})
 
 
-def _unplayable_warning(extension: str, paths: list[str]) -> str:
-    others = f" and {len(paths) - 1} more" * (len(paths) > 1)
-    return f"Left out, as .{extension} files cannot be played: {display_path(paths[0])}{others}"
+def _unplayable_warnings(extensions: Mapping[str, str]) -> Iterator[str]:
+    for extension, count in Counter(extensions.values()).items():
+        first = display_path(min(path for path in extensions if extensions[path] == extension))
+        others = f" and {count - 1} more" * (count > 1)
+        yield f"Left out, as .{extension} files cannot be played: {first}{others}"
 
 
 def empty_root_warning(root: str) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from operator import attrgetter
@@ -68,13 +68,15 @@ class Directory(NamedTuple):
 class Walk:
     """Yields the folders that hold audio, within `scope` if one is given."""
 
-    def __init__(self, layout: Layout, scope: Sequence[str], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, layout: Layout, scope: Sequence[str], warn: Callable[[str, str], None]
+    ) -> None:
         self._layout = layout
         self._warn = warn
         self._seen: set[str] = set()
         self.playlist_files: list[str] = []
         self.artist_pictures: dict[str, File] = {}  # by directory
-        self.unplayable: dict[str, list[str]] = defaultdict(list)  # by extension
+        self.unplayable: dict[str, str] = {}  # files, each with its extension
         self.mount_points: list[str] = []
         self._devices: dict[str, int] = {}
         self._scope = {self._album_folder(path) for path in scope}
@@ -128,7 +130,9 @@ class Walk:
             with os.scandir(directory.path) as listing:
                 entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
-            self._warn(f"Cannot read {display_path(directory.path)}: {error.strerror}")
+            self._warn(
+                f"Cannot read {display_path(directory.path)}: {error.strerror}", directory.path
+            )
             return []
         children, images = [], {}
         for entry in entries:
@@ -164,7 +168,7 @@ class Walk:
         elif extension == "cue":
             folder.sheets.append(_file(entry))
         elif extension in UNPLAYABLE:
-            self.unplayable[extension].append(entry.path)
+            self.unplayable[entry.path] = extension
 
     def _child(self, parent: Directory, entry: os.DirEntry[str]) -> list[Directory]:
         is_link = entry.is_symlink()

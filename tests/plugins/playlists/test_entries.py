@@ -101,3 +101,16 @@ async def test_scanned_playlists_follow_a_merge_and_a_split(serve_music, music):
     await server.call(f"POST /songs/{a}/copies/{b}/split", status=201)
     await server.scan()
     assert await contents(server) == {"Mix": ["b", "c"], "A": ["a", "b", "c"]}
+
+
+async def test_many_entries_are_removed_at_once(server):
+    a, b, c = await remote(server, "a", "b", "c")
+    id = await create(server, "Mix")
+    songs = f"/playlists/{id}/songs"
+    await server.call(f"POST {songs}", {"song_ids": [a, b, a, c, a, b], "repeats": True})
+    entries = [{"song_id": a, "occurrence": 1}, {"song_id": a, "occurrence": 2}, {"song_id": b}]
+    wrong = {"song_id": c, "occurrence": 0}
+    await server.call(f"POST {songs}/remove", {"entries": [*entries, wrong]}, status=400)
+    assert len(await titles(server, id)) == 6
+    await server.call(f"POST {songs}/remove", {"entries": entries})
+    assert await titles(server, id) == ["c", "a"]

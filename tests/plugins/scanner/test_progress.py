@@ -161,6 +161,24 @@ async def test_bad_files_are_named_with_a_reason_and_tried_again(serve_music, mu
         assert (progress["scanned_files"], progress["local_song_count"]) == (3, 1)
 
 
+async def test_a_scan_of_one_folder_keeps_the_warnings_of_the_others(serve_music, music):
+    for name in ("a", "b"):
+        make_audio(music / name / "song.mp3")
+        write(music / name / "tune.mid", b"MThd")
+        write(music / name / "list.m3u", b"song.mp3\nabsent.mp3\n")
+        write(music / name / "rip.cue", b'FILE "absent.flac" WAVE\nTRACK 01 AUDIO\n')
+    server = await serve_music()
+    before = (await server.scan_ended())["warnings"]
+    assert len(before) == 5, before
+    assert sorted((await server.scan(paths=[str(music / "a")]))["warnings"]) == sorted(before)
+
+    for name in ("tune.mid", "list.m3u", "rip.cue"):
+        (music / "a" / name).unlink()
+    after = (await server.scan(paths=[str(music / "a")]))["warnings"]
+    assert len(after) == 3 and all(str(music / "b") in each for each in after), after
+    assert not any("1 more" in each for each in after)
+
+
 async def test_a_plugin_that_crashes_at_the_end_is_a_warning(serve_music, music):
     class Crashing(Gate):
         @hookimpl

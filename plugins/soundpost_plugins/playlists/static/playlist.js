@@ -7,8 +7,10 @@ import {
   downloadExport,
   emptyState,
   facts,
+  field,
   formDialog,
   go,
+  h,
   hero,
   length,
   marked,
@@ -25,6 +27,7 @@ import {
   showMarks,
   songList,
   songsByIds,
+  t,
   toast,
   toastError,
 } from "soundpost";
@@ -41,6 +44,14 @@ const occurrence = (ids, index) => timesIn(ids.slice(0, index + 1), ids[index]);
 const entry = (ids, index) => ({ song_id: ids[index], occurrence: occurrence(ids, index) });
 const after = (ids, index) =>
   index < 0 ? {} : { after_song_id: ids[index], after_occurrence: occurrence(ids, index) };
+
+function entriesOf(ids) {
+  const times = new Map();
+  return ids.map((song_id) => {
+    times.set(song_id, (times.get(song_id) ?? 0) + 1);
+    return { song_id, occurrence: times.get(song_id) };
+  });
+}
 
 export async function playlistView({ params, signal }) {
   const id = encodeURIComponent(params.id);
@@ -95,19 +106,10 @@ export async function playlistView({ params, signal }) {
   async function removeMany(indexes) {
     const question = `Remove ${count(indexes.length, "song")} from ${playlist.name}?`;
     if (!(await confirmDialog(question, "They stay in the library.", "Remove"))) return;
-    // From the end, so that no removal renumbers the entries that are still to go.
-    const doomed = indexes.toReversed().map((index) => entry(ids, index));
     const gone = new Set(indexes);
-    change(
-      ids.filter((_id, index) => !gone.has(index)),
-      undefined,
-      async () => {
-        for (const { song_id, occurrence } of doomed) {
-          await api.delete(`${path}/songs/${song_id}`, { occurrence });
-        }
-        refresh();
-      },
-    );
+    const entries = entriesOf(ids).filter((_entry, index) => gone.has(index));
+    const left = ids.filter((_id, index) => !gone.has(index));
+    change(left, undefined, () => api.post(`${path}/songs/remove`, { entries }).then(refresh));
   }
 
   const isCurrent = (songId, index) =>
@@ -161,6 +163,21 @@ export async function playlistView({ params, signal }) {
   ];
 }
 
+const SORTS = {
+  name_asc: t("By title"),
+  name_desc: t("By title, backwards"),
+  number_prefix: t("By the number in the title"),
+  shuffle: t("At random"),
+};
+
+function sortSongs(path) {
+  const options = Object.entries(SORTS).map(([value, name]) => h("option", { value }, name));
+  const help = t("This replaces the order that they have now.");
+  const order = field(t("Order"), h("select", { name: "action" }, options), help);
+  const send = (values) => api.post(`${path}/songs/sort`, values);
+  return formDialog(t("Sort its songs"), order, t("Sort"), send);
+}
+
 function playlistItems(playlist, path, isBuiltIn, rules) {
   const changing = (request) => async () => (await request()) && refresh();
   const save = (values) => api.put(path, values);
@@ -181,6 +198,9 @@ function playlistItems(playlist, path, isBuiltIn, rules) {
   const shuffle = () => save({ rules: { ...rules, seed: newSeed() } });
   return [
     rules && ["Edit the rules", () => go(`#${path}/rules`)],
+    playlist.may === "edit" &&
+      !playlist.smart &&
+      playlist.song_count > 1 && [t("Sort its songs"), changing(() => sortSongs(path))],
     rules?.sort?.some((key) => key.endsWith("random")) && ["Draw again", changing(shuffle)],
     isOwn && ["Rename or describe", changing(edit)],
     isOwn && ["Who can see it", changing(() => chooseAudience(playlist, save))],
