@@ -9,6 +9,7 @@ import {
   h,
   iconButton,
   length,
+  locale,
   menuButton,
   named,
   pause,
@@ -18,19 +19,20 @@ import {
   refresh,
   resumeSong,
   showMarks,
+  t,
   toast,
   toggleFavourite,
 } from "soundpost";
 import { place, save } from "./places.js";
 
 const PAGE = 25;
-const day = (text) => text && new Date(text).toLocaleDateString([], { dateStyle: "medium" });
+const day = (text) => text && new Date(text).toLocaleDateString(locale, { dateStyle: "medium" });
 
 const isPlayed = (song) => song.play_count > 0 && !song.position;
 
 function standing({ duration: end, position: at, play_count }) {
-  if (at && end) return `${length(Math.max(end - at, 1))} left`;
-  return facts(end > 0 && length(end), play_count > 0 && "Played");
+  if (at && end) return t("{length} left", { length: length(Math.max(end - at, 1)) });
+  return facts(end > 0 && length(end), play_count > 0 && t("Played"));
 }
 
 async function change(song, values) {
@@ -42,22 +44,24 @@ async function change(song, values) {
 
 async function remove(song) {
   await change(song, { removed: true });
-  toast(`${song.title} is removed`, { action: ["Undo", () => change(song, { removed: false })] });
+  toast(t("{title} is removed", { title: song.title }), {
+    action: [t("Undo"), () => change(song, { removed: false })],
+  });
 }
 
 const menuOf = (song) => [
-  ["Play next", () => enqueue([song.id], { isNext: true })],
-  ["Add to queue", () => enqueue([song.id])],
+  [t("Play next"), () => enqueue([song.id], { isNext: true })],
+  [t("Add to queue"), () => enqueue([song.id])],
   "-",
   [
-    song.starred_at ? "Remove from favorites" : "Add to favorites",
+    song.starred_at ? t("Remove from favorites") : t("Add to favorites"),
     () => toggleFavourite("song", song).then(refresh),
   ],
   [
-    isPlayed(song) ? "Mark as unplayed" : "Mark as played",
+    isPlayed(song) ? t("Mark as unplayed") : t("Mark as played"),
     () => change(song, { played: !isPlayed(song) }),
   ],
-  ["Remove", () => remove(song)],
+  [t("Remove"), () => remove(song)],
 ];
 
 function episodeRow({ song, podcast_id, description, published_at }, showsPodcast, signal) {
@@ -75,10 +79,10 @@ function episodeRow({ song, podcast_id, description, published_at }, showsPodcas
       "div",
       h("strong", song.title),
       h("p.muted", podcast, state),
-      description && fold("Notes", h("p.podcasts-text", description)),
+      description && fold(t("Notes"), h("p.podcasts-text", description)),
     ),
     named(
-      `More for ${song.title}`,
+      t("More for {title}", { title: song.title }),
       menuButton(() => menuOf(song)),
     ),
   );
@@ -96,7 +100,11 @@ function episodeRow({ song, podcast_id, description, published_at }, showsPodcas
     const hadFocus = control.contains(document.activeElement);
     fill(
       control,
-      iconButton(isOn ? "pause" : "play", `${isOn ? "Pause" : "Play"} ${song.title}`, toggle),
+      iconButton(
+        isOn ? "pause" : "play",
+        isOn ? t("Pause {title}", { title: song.title }) : t("Play {title}", { title: song.title }),
+        toggle,
+      ),
     );
     if (hadFocus) control.firstChild.focus();
     wasOn = isOn;
@@ -109,8 +117,8 @@ function episodeRow({ song, podcast_id, description, published_at }, showsPodcas
 
 /** The episodes of one podcast or, without an id, of all. */
 export async function episodeList(podcast_id, signal) {
-  const list = h("ul.podcasts-episodes", { "aria-label": "Episodes" });
-  const more = actionButton("Show more", load);
+  const list = h("ul.podcasts-episodes", { "aria-label": t("Episodes") });
+  const more = actionButton(t("Show more"), load);
   async function load() {
     const query = { podcast_id, offset: list.children.length, limit: PAGE };
     const { episodes, total } = await api.get("/podcasts/episodes", query, signal);
@@ -120,5 +128,5 @@ export async function episodeList(podcast_id, signal) {
   const element = h("div", list, more);
   await save();
   await load();
-  return list.children.length ? element : h("p.muted", "There are no episodes to show.");
+  return list.children.length ? element : h("p.muted", t("There are no episodes to show."));
 }

@@ -4,17 +4,18 @@ import {
   BUSY,
   button,
   confirmDialog,
-  count,
   cover,
   downloadExport,
   emptyState,
   field,
   formDialog,
+  fromServer,
   go,
   grid,
   h,
   heading,
   hero,
+  inList,
   may,
   menuButton,
   notice,
@@ -22,6 +23,7 @@ import {
   refresh,
   section,
   select,
+  t,
   toast,
   whole,
 } from "soundpost";
@@ -40,33 +42,39 @@ async function podcastsFor(signal) {
 
 function subscribe() {
   const input = h("input", { name: "url", required: true, inputMode: "url", autocomplete: "off" });
-  const fields = [field("Feed address", input, "The link to the podcast's RSS feed.")];
-  return formDialog("Add a podcast", fields, "Subscribe", async ({ url }) => {
+  const fields = [field(t("Feed address"), input, t("The link to the podcast's RSS feed."))];
+  return formDialog(t("Add a podcast"), fields, t("Subscribe"), async ({ url }) => {
     go(`#/podcasts/${(await api.post("/podcasts", { url })).id}`);
   });
 }
 
 function importOpml() {
   const input = h("input", { type: "file", required: true });
-  const fields = [field("OPML file", input, "Most podcast apps can export one.")];
-  return formDialog("Import podcasts", fields, "Import", async () => {
+  const fields = [field(t("OPML file"), input, t("Most podcast apps can export one."))];
+  return formDialog(t("Import podcasts"), fields, t("Import"), async () => {
     const body = new FormData();
     body.append("file", input.files[0]);
     const { added, known, refused } = await api.post("/podcasts/opml", body);
-    const news = [`${count(added, "podcast")} added.`, known && `You had ${known} already.`];
-    if (refused.length) news.push(`These have no web address: ${refused.join(", ")}.`);
+    const news = [
+      t("{count} podcast added.|{count} podcasts added.", { count: added }),
+      known && t("You had {count} already.", { count: known }),
+    ];
+    if (refused.length)
+      news.push(t("These have no web address: {names}.", { names: inList(refused) }));
     toast(news.filter(Boolean).join(" "), { isError: refused.length > 0 });
     refresh();
   });
 }
 
 const checkButton = () =>
-  actionButton("Refresh", () => api.post("/podcasts/refresh").then(refresh), { symbol: "repeat" });
+  actionButton(t("Refresh"), () => api.post("/podcasts/refresh").then(refresh), {
+    symbol: "repeat",
+  });
 
 function standing({ refreshing, error, unplayed }) {
-  if (refreshing) return "Refreshing…";
-  if (error) return h("span.problem", "Cannot be read");
-  return unplayed ? `${unplayed} unplayed` : "Nothing new";
+  if (refreshing) return t("Refreshing…");
+  if (error) return h("span.problem", t("Cannot be read"));
+  return unplayed ? t("{count} unplayed", { count: unplayed }) : t("Nothing new");
 }
 
 const podcastTile = (podcast) =>
@@ -83,44 +91,60 @@ const podcastTile = (podcast) =>
 
 export async function podcastsView({ signal }) {
   const [podcasts, mayAdd] = [await podcastsFor(signal), may("add_remote_songs")];
-  const add = mayAdd && button("Add a podcast", subscribe, { kind: "primary", symbol: "plus" });
+  const add = mayAdd && button(t("Add a podcast"), subscribe, { kind: "primary", symbol: "plus" });
   if (!podcasts.length) {
     const advice = mayAdd
-      ? "Subscribe by a feed's address, or bring your list from another app."
-      : "To subscribe, ask an administrator to let you add remote songs.";
+      ? t("Subscribe by a feed's address, or bring your list from another app.")
+      : t("To subscribe, ask an administrator to let you add remote songs.");
     return emptyState(
       "podcast",
-      "No podcasts yet",
+      t("No podcasts yet"),
       advice,
       add,
-      mayAdd && button("Import OPML", importOpml),
+      mayAdd && button(t("Import OPML"), importOpml),
     );
   }
   const more = menuButton(() => [
-    mayAdd && ["Import OPML", importOpml],
-    ["Export OPML", () => downloadExport("/podcasts/opml")],
+    mayAdd && [t("Import OPML"), importOpml],
+    [t("Export OPML"), () => downloadExport("/podcasts/opml")],
   ]);
   return [
-    heading("Podcasts", count(podcasts.length, "podcast"), add, checkButton(), more),
-    grid(whole(podcasts), podcastTile, "Podcasts", signal),
-    section("Latest episodes", await episodeList(undefined, signal)),
+    heading(
+      t("Podcasts"),
+      t("{count} podcast|{count} podcasts", { count: podcasts.length }),
+      add,
+      checkButton(),
+      more,
+    ),
+    grid(whole(podcasts), podcastTile, t("Podcasts"), signal),
+    section(t("Latest episodes"), await episodeList(undefined, signal)),
   ];
 }
 
 export async function podcastView({ params, signal }) {
   const podcast = (await podcastsFor(signal)).find(({ id }) => String(id) === params.id);
-  if (!podcast) return emptyState("podcast", "No such podcast", "You do not subscribe to it.");
+  if (!podcast)
+    return emptyState("podcast", t("No such podcast"), t("You do not subscribe to it."));
   const { id, title, author, description, error, keep } = podcast;
   const path = `/podcasts/feeds/${id}`;
   async function unsubscribe() {
-    const consequence = "Episodes that are favorites, begun or in a playlist will still play.";
-    if (!(await confirmDialog(`Unsubscribe from ${title}?`, consequence, "Unsubscribe"))) return;
+    const consequence = t("Episodes that are favorites, begun or in a playlist will still play.");
+    if (
+      !(await confirmDialog(
+        t("Unsubscribe from {title}?", { title }),
+        consequence,
+        t("Unsubscribe"),
+      ))
+    )
+      return;
     await api.delete(path);
     go("#/podcasts");
   }
-  const choices = Object.fromEntries([...KEEP, keep].map((n) => [n, `Keep the last ${n}`]));
+  const choices = Object.fromEntries(
+    [...KEEP, keep].map((n) => [n, t("Keep the last {count}", { count: n })]),
+  );
   const setKeep = (n) => api.put(path, { keep: Number(n) }).then(refresh);
-  const controls = [checkButton(), button("Unsubscribe", unsubscribe)];
+  const controls = [checkButton(), button(t("Unsubscribe"), unsubscribe)];
   return [
     hero(
       cover(podcast.cover_url, 400, "podcast", title),
@@ -128,12 +152,19 @@ export async function podcastView({ params, signal }) {
       [author, standing(podcast)],
       controls,
     ),
-    error && notice("bad", `The feed at ${podcast.url} cannot be read. ${error}`),
+    error &&
+      notice(
+        "bad",
+        t("The feed at {url} cannot be read. {reason}", {
+          url: podcast.url,
+          reason: fromServer(error),
+        }),
+      ),
     description && h("p.podcasts-text.podcasts-about", description),
     section(
-      "Episodes",
+      t("Episodes"),
       await episodeList(id, signal),
-      select("Episodes to keep", choices, String(keep), setKeep),
+      select(t("Episodes to keep"), choices, String(keep), setKeep),
     ),
   ];
 }

@@ -5,12 +5,14 @@ import {
   button,
   field,
   formDialog,
+  fromServer,
   h,
   inWords,
   openDialog,
   qrCode,
   refresh,
   sleep,
+  t,
   toast,
 } from "soundpost";
 
@@ -19,7 +21,8 @@ const MASKED = /(password|token|secret|key)$/;
 const CHECK_EVERY = 3000;
 
 /** `recheck()` runs the plugin's check again, and resolves to its state. */
-export function pluginButton({ label, path, fields }, state, recheck) {
+export function pluginButton({ label: english, path, fields }, state, recheck) {
+  const label = fromServer(english);
   const needsSignIn = state === "needs_sign_in";
   const redirect_uri = location.origin + location.pathname;
 
@@ -67,7 +70,7 @@ export async function finishVisit() {
 }
 
 function show(label, { message, link, qr_code }, recheck) {
-  if (!link && !qr_code) return toast(message || "Done");
+  if (!link && !qr_code) return toast(fromServer(message) || t("Done"));
   let isOpen = true;
 
   async function closeOnceSignedIn(close) {
@@ -79,9 +82,15 @@ function show(label, { message, link, qr_code }, recheck) {
   const dialog = openDialog(label, (close) => {
     if (recheck) closeOnceSignedIn(close);
     const target = { href: link, target: "_blank", rel: "noreferrer" };
-    const open = link && h("a.button.primary", target, `Open ${new URL(link).host}`);
-    const done = button("Done", () => close());
-    return h(".form", h("p", message), qr_code && qrCode(qr_code), h(".actions", done, open));
+    const open =
+      link && h("a.button.primary", target, t("Open {host}", { host: new URL(link).host }));
+    const done = button(t("Done"), () => close());
+    return h(
+      ".form",
+      h("p", fromServer(message)),
+      qr_code && qrCode(qr_code),
+      h(".actions", done, open),
+    );
   });
   return dialog.then(() => {
     isOpen = false;

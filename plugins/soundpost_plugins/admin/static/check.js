@@ -1,14 +1,14 @@
 // The result of a plugin's own check, with the buttons that suit it.
-import { api, fill, h, newsLine, notice, redrawing, verdict } from "soundpost";
+import { api, fill, fromServer, h, newsLine, notice, redrawing, t, verdict } from "soundpost";
 import { pluginButton } from "./actions.js";
 
 const UNCHECKED = { state: "unchecked", findings: [], actions: [] };
 const TONES = { ok: "good", warning: "caution", error: "bad" };
-const PASSES = { ok: ["good", "It works"], warning: ["caution", "See the warning"] };
+const PASSES = { ok: ["good", t("It works")], warning: ["caution", t("See the warning")] };
 const TROUBLES = {
-  needs_settings: ["caution", "Needs settings"],
-  needs_sign_in: ["caution", "Needs sign-in"],
-  error: ["bad", "Not working"],
+  needs_settings: ["caution", t("Needs settings")],
+  needs_sign_in: ["caution", t("Needs sign-in")],
+  error: ["bad", t("Not working")],
 };
 
 export const troubleOf = ({ state }) => TROUBLES[state] && verdict(...TROUBLES[state]);
@@ -33,7 +33,7 @@ export function pluginCheck(path, signal, onChecked) {
     const recheck = async () => (await run()).state;
     const buttons = actions.map((action) => pluginButton(action, state, recheck));
     return [
-      findings.map(({ level, message }) => notice(TONES[level], message)),
+      findings.map(({ level, message }) => notice(TONES[level], fromServer(message))),
       buttons.length > 0 && h(".actions", buttons),
     ];
   });

@@ -1,10 +1,10 @@
 import {
   actionButton,
   api,
-  count,
   facts,
   fill,
   fold,
+  fromServer,
   h,
   heading,
   newsLine,
@@ -14,6 +14,7 @@ import {
   sections,
   settingsForm,
   syncPlugins,
+  t,
 } from "soundpost";
 import { pluginCheck, troubleOf } from "./check.js";
 import { copyButtons } from "./copies.js";
@@ -44,7 +45,7 @@ export default async function pluginView({ params, signal }) {
 
   function showState(now) {
     shown = now;
-    const retry = actionButton("Start it again", async () => {
+    const retry = actionButton(t("Start it again"), async () => {
       show(await api.post(`${path}/enable`));
       await syncPlugins();
     });
@@ -58,7 +59,7 @@ export default async function pluginView({ params, signal }) {
     settings.querySelector("form") ? show(now) : refresh(),
   );
   return [
-    heading(plugin.name, plugin.summary, state, toggle),
+    heading(plugin.name, fromServer(plugin.summary), state, toggle),
     trouble,
     check.element,
     await sections("plugin", { plugin }, signal),
@@ -68,8 +69,8 @@ export default async function pluginView({ params, signal }) {
 }
 
 export async function networkView({ signal }) {
-  const note = "What the server and its plugins may reach, and through which proxy.";
-  return [heading("Network", note), await settingsPanel("network", null, signal)];
+  const note = t("What the server and its plugins may reach, and through which proxy.");
+  return [heading(t("Network"), note), await settingsPanel("network", null, signal)];
 }
 
 async function settingsPanel(name, afterSaving, signal) {
@@ -79,29 +80,41 @@ async function settingsPanel(name, afterSaving, signal) {
     described = await api.get(path, undefined, signal);
   } catch (error) {
     if (error.status !== 404) throw error;
-    return panel({ title: "Settings" }, notice("plain", error.message));
+    return panel({ title: t("Settings") }, notice("plain", error.message));
   }
-  if (!described.fields.length) return panel({ title: "Settings", note: "This plugin has none." });
+  if (!described.fields.length)
+    return panel({ title: t("Settings"), note: t("This plugin has none.") });
   const save = (changes) => api.put(path, changes);
-  return panel({ title: "Settings" }, settingsForm(name, described, save, afterSaving));
+  return panel({ title: t("Settings") }, settingsForm(name, described, save, afterSaving));
 }
 
 function aboutPanel({ name, plugin, version, built_in, hooks, routes, calls }) {
-  const origin = [built_in && "Built in", plugin !== name && `A copy of ${plugin}`];
+  const origin = [
+    built_in && t("Built in"),
+    plugin !== name && t("A copy of {plugin}", { plugin }),
+  ];
   const hookLine = (hook) => {
     const { calls: made, errors } = calls[hook] ?? {};
-    return facts(hook, made && count(made, "call"), errors && count(errors, "error"));
+    return facts(
+      hook,
+      made && t("{count} call|{count} calls", { count: made }),
+      errors && t("{count} error|{count} errors", { count: errors }),
+    );
   };
-  const listed = (noun, lines) =>
+  const listed = (summary, lines) =>
     lines.length > 0 &&
     fold(
-      count(lines.length, noun),
+      summary,
       h(
         "ul.plain-list.path",
         lines.map((line) => h("li", line)),
       ),
     );
-  const note = facts(...origin, version && `Version ${version}`);
-  const top = { title: "About", note, beside: copyButtons({ name, plugin, built_in }) };
-  return panel(top, listed("hook", hooks.map(hookLine)), listed("route", routes));
+  const note = facts(...origin, version && t("Version {version}", { version }));
+  const top = { title: t("About"), note, beside: copyButtons({ name, plugin, built_in }) };
+  return panel(
+    top,
+    listed(t("{count} hook|{count} hooks", { count: hooks.length }), hooks.map(hookLine)),
+    listed(t("{count} route|{count} routes", { count: routes.length }), routes),
+  );
 }

@@ -1,4 +1,4 @@
-import { lazy } from "soundpost";
+import { lazy, t } from "soundpost";
 import { finishVisit } from "./actions.js";
 
 export default function (page) {
@@ -14,7 +14,7 @@ export default function (page) {
     "/manage/plugins/:name",
     lazy(() => import("./detail.js")),
   );
-  page.navigation("Plugins", "/manage/plugins", { order: 50 });
+  page.navigation(t("Plugins"), "/manage/plugins", { order: 50 });
   page.section(
     "account",
     lazy(() => import("./account.js")),

@@ -1,9 +1,9 @@
-import { api, fill, h, heading, panel, panelRow, panelRows } from "soundpost";
+import { api, fill, fromServer, h, heading, panel, panelRow, panelRows, t } from "soundpost";
 import { runCheck, troubleOf } from "./check.js";
 import { pluginError, pluginPath, pluginSwitch } from "./switch.js";
 
 const GET = "/manage/plugins/_get";
-const NOTE = "Open one for its settings. A plugin that is off keeps its settings and data.";
+const NOTE = t("Open one for its settings. A plugin that is off keeps its settings and data.");
 
 export default async function pluginsView({ signal }) {
   const { plugins } = await api.get("/plugins", undefined, signal);
@@ -11,18 +11,18 @@ export default async function pluginsView({ signal }) {
   const group = (title, members) =>
     members.length > 0 &&
     panel({ title }, panelRows(members.map((plugin) => pluginRow(plugin, signal))));
-  const network = h("a.button", { href: "#/manage/plugins/network" }, "Network settings");
+  const network = h("a.button", { href: "#/manage/plugins/network" }, t("Network settings"));
   const more =
     plugins.some(({ name, running }) => name === "kit" && running) &&
-    h("a.button.primary", { href: `#${GET}` }, "Get plugins");
+    h("a.button.primary", { href: `#${GET}` }, t("Get plugins"));
   return [
-    heading("Plugins", NOTE, more, network),
+    heading(t("Plugins"), NOTE, more, network),
     group(
-      "Added",
+      t("Added##plugins that are not built in"),
       sorted.filter((plugin) => !plugin.built_in),
     ),
     group(
-      "Built in",
+      t("Built in"),
       sorted.filter((plugin) => plugin.built_in),
     ),
   ];
@@ -41,7 +41,10 @@ function pluginRow(plugin, signal) {
     check(now);
   });
   check(plugin);
-  const element = panelRow([link, h("p.muted", plugin.summary), state, trouble], toggle);
+  const element = panelRow(
+    [link, h("p.muted", fromServer(plugin.summary)), state, trouble],
+    toggle,
+  );
   element.classList.add("linked");
   return element;
 }

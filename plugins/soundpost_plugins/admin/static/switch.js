@@ -1,19 +1,19 @@
-import { api, formDialog, h, notice, syncPlugins, verdict } from "soundpost";
+import { api, formDialog, fromServer, h, notice, syncPlugins, t, verdict } from "soundpost";
 
 const VITAL = {
-  auth: "Nobody can sign in, and every player loses its access, this one included.",
-  admin: "Plugins and settings can no longer be changed from here.",
-  web: "This page stops being served, and is gone once you reload it.",
+  auth: t("Nobody can sign in, and every player loses its access, this one included."),
+  admin: t("Plugins and settings can no longer be changed from here."),
+  web: t("This page stops being served, and is gone once you reload it."),
 };
 
 export const pluginPath = (name) => `/plugins/${encodeURIComponent(name)}`;
 
 export function pluginState({ enabled, running }) {
-  if (!enabled) return verdict("plain", "Off");
-  return running ? verdict("good", "Running") : verdict("bad", "Not running");
+  if (!enabled) return verdict("plain", t("Off"));
+  return running ? verdict("good", t("Running")) : verdict("bad", t("Not running"));
 }
 
-export const pluginError = ({ error }) => error && notice("bad", error);
+export const pluginError = ({ error }) => error && notice("bad", fromServer(error));
 
 /** `onSwitched` is given the plugin as it then is. */
 export function pluginSwitch({ name, enabled }, onSwitched) {
@@ -42,7 +42,14 @@ export function pluginSwitch({ name, enabled }, onSwitched) {
 }
 
 function isWarned(name) {
-  const way = h("p", "To bring it back, run ", h("code", `soundpost plugins enable ${name}`));
+  const command = h("code", `soundpost plugins enable ${name}`);
+  const way = h("p", t("To bring it back, run {command}", { command }));
   const warning = [h("p", VITAL[name]), way];
-  return formDialog(`Switch ${name} off?`, warning, "Switch it off", () => true, "danger");
+  return formDialog(
+    t("Switch {name} off?", { name }),
+    warning,
+    t("Switch it off"),
+    () => true,
+    "danger",
+  );
 }

@@ -7,6 +7,7 @@ import {
   section,
   sleep,
   songList,
+  t,
   tile,
   whole,
 } from "soundpost";
@@ -16,11 +17,15 @@ const MOST_ASKS = 20;
 const TOP_SONGS = 5;
 const SIMILAR_ARTISTS = 6;
 const LONG_BIOGRAPHY = 400;
+/** For each kind, the menu's item and its question. */
 const WRONG = {
-  biography: "biography",
-  picture: "picture",
-  top_songs: "top songs",
-  similar_artists: "similar artists",
+  biography: [t("Hide the wrong biography"), t("Hide the biography for everyone?")],
+  picture: [t("Hide the wrong picture"), t("Hide the picture for everyone?")],
+  top_songs: [t("Hide the wrong top songs"), t("Hide the top songs for everyone?")],
+  similar_artists: [
+    t("Hide the wrong similar artists"),
+    t("Hide the similar artists for everyone?"),
+  ],
 };
 const visits = new WeakMap();
 
@@ -59,26 +64,26 @@ function infoOf({ artist, signal }) {
 function credit(label, { source, url }) {
   const link = { href: url, target: "_blank", rel: "noreferrer" };
   const name = /^https?:\/\//.test(url) ? h("a", link, source) : source;
-  return source && h("small.muted.artists-credit", `${label}: `, name);
+  return source && h("small.muted.artists-credit", t("{label}: {name}", { label, name }));
 }
 
 function biography(found) {
   const text = h("p.description.muted.artists-biography", found.text);
   const isLong = found.text.length > LONG_BIOGRAPHY;
-  const more = button("Read more", () => {
+  const more = button(t("Read more"), () => {
     text.classList.remove("artists-short");
     more.remove();
   });
   text.classList.toggle("artists-short", isLong);
-  return h(".section", text, h(".actions", isLong && more, credit("Source", found)));
+  return h(".section", text, h(".actions", isLong && more, credit(t("Source"), found)));
 }
 
 function topSongs(top, signal) {
   if (!top.songs.length) return null;
   const ids = () => top.songs.map((song) => song.id);
   const source = whole(top.songs.slice(0, TOP_SONGS));
-  const list = songList({ source, ids, signal, label: "Top songs" });
-  return section("Top songs", list.element, credit("Source", top));
+  const list = songList({ source, ids, signal, label: t("Top songs") });
+  return section(t("Top songs"), list.element, credit(t("Source"), top));
 }
 
 function similarArtists(similar) {
@@ -88,20 +93,21 @@ function similarArtists(similar) {
       tile({ href: `#/artists/${id}`, name, picture: cover_url, symbol: "artist" }),
     );
   if (!tiles.length) return null;
-  return section("Similar artists", h(".shelf", tiles), credit("Source", similar));
+  return section(t("Similar artists"), h(".shelf", tiles), credit(t("Source"), similar));
 }
 
-const pictureCredit = (picture) => h("p.section", credit("Picture", picture));
+const pictureCredit = (picture) => h("p.section", credit(t("Picture"), picture));
 
 async function hidingItems(artist) {
   const { biography, picture, top, similar } = (await visits.get(artist)) ?? {};
   const found = { biography, picture, top_songs: top?.source, similar_artists: similar?.source };
   const hide = async (kind) => {
-    const undo = `To undo it, run: soundpost metadata forget --artist ${artist.id}`;
-    if (!(await confirmDialog(`Hide the ${WRONG[kind]} for everyone?`, undo, "Hide"))) return;
+    const command = `soundpost metadata forget --artist ${artist.id}`;
+    const undo = t("To undo it, run: {command}", { command });
+    if (!(await confirmDialog(WRONG[kind][1], undo, t("Hide")))) return;
     await api.post("/metadata/reject", undefined, { kind, id: artist.id });
     refresh();
   };
   const kinds = Object.keys(WRONG).filter((kind) => found[kind]);
-  return kinds.map((kind) => [`Hide the wrong ${WRONG[kind]}`, () => hide(kind)]);
+  return kinds.map((kind) => [WRONG[kind][0], () => hide(kind)]);
 }

@@ -1,14 +1,14 @@
-import { go, lazy } from "soundpost";
+import { go, lazy, t } from "soundpost";
 
 export default function (page) {
   page.route(
     "/account",
     lazy(() => import("./account.js")),
   );
-  page.menu("account", () => [["Your account", () => go("#/account")]], { order: 10 });
+  page.menu("account", () => [[t("Your account"), () => go("#/account")]], { order: 10 });
   page.route(
     "/manage/people",
     lazy(() => import("./people.js")),
   );
-  page.navigation("People", "/manage/people", { order: 20 });
+  page.navigation(t("People"), "/manage/people", { order: 20 });
 }

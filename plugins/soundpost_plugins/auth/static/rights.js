@@ -1,26 +1,28 @@
-import { checkbox, checkField, field, h } from "soundpost";
+import { checkbox, checkField, field, h, locale, t } from "soundpost";
 
-export const ROLES = { guest: "Guest", member: "Member", administrator: "Administrator" };
+export const ROLES = { guest: t("Guest"), member: t("Member"), administrator: t("Administrator") };
 const MEANINGS = {
-  guest: "Only listens.",
-  member: "Listens, and keeps playlists.",
-  administrator: "Runs the server, and sees everything.",
+  guest: t("Only listens."),
+  member: t("Listens, and keeps playlists."),
+  administrator: t("Runs the server, and sees everything."),
 };
-const PERMISSIONS = { add_remote_songs: "May add remote songs", share: "May share" };
+const PERMISSIONS = { add_remote_songs: t("May add remote songs"), share: t("May share") };
 const NOT_EXPLICIT = JSON.stringify({
   not: { field: "explicit", operator: "is", value: "explicit" },
 });
 const NEW = { role: "member", permissions: [], limits: {} };
 
 export function summary({ role, permissions, limits: { folders, sources, filter } }) {
-  const some = (list, noun) =>
-    list && `${list.length || "no"} ${noun}${list.length === 1 ? "" : "s"}`;
-  const filtered = JSON.stringify(filter) === NOT_EXPLICIT ? "nothing explicit" : "a filter";
+  const inFolders = (count) =>
+    count ? t("{count} folder|{count} folders", { count }) : t("no folders");
+  const inSources = (count) =>
+    count ? t("{count} source|{count} sources", { count }) : t("no sources");
+  const filtered = JSON.stringify(filter) === NOT_EXPLICIT ? t("nothing explicit") : t("a filter");
   return [
     ROLES[role],
-    ...permissions.map((each) => PERMISSIONS[each].toLowerCase()),
-    some(folders, "folder"),
-    some(sources, "source"),
+    ...permissions.map((each) => PERMISSIONS[each].toLocaleLowerCase(locale)),
+    folders && inFolders(folders.length),
+    sources && inSources(sources.length),
     filter && filtered,
   ]
     .filter(Boolean)
@@ -30,15 +32,15 @@ export function summary({ role, permissions, limits: { folders, sources, filter 
 /** The fields for a role, its permissions and its limits. `read()` gives what the routes take. */
 export function rightsFields(choices, { role, permissions, limits } = NEW) {
   const options = Object.entries(ROLES).map(([value, name]) => h("option", { value }, name));
-  const chosen = h("select", { value: role, onchange: show, "aria-label": "Role" }, options);
+  const chosen = h("select", { value: role, onchange: show, "aria-label": t("Role") }, options);
   const meaning = h("span");
   const allowed = ticks(Object.keys(PERMISSIONS), permissions, (each) => PERMISSIONS[each]);
-  const folders = someOf("Every music folder", choices.folders, limits.folders, (path) => path);
-  const sources = someOf("Every source", choices.sources, limits.sources, (name) =>
-    name === "url" ? "Songs and radios added by address" : name,
+  const folders = someOf(t("Every music folder"), choices.folders, limits.folders, (path) => path);
+  const sources = someOf(t("Every source"), choices.sources, limits.sources, (name) =>
+    name === "url" ? t("Songs and radios added by address") : name,
   );
   const filter = filterFields(limits.filter);
-  const sees = h("fieldset.ticks", h("legend", "Sees"), folders.element, sources.element);
+  const sees = h("fieldset.ticks", h("legend", t("Sees")), folders.element, sources.element);
   sees.append(filter.element);
 
   function show() {
@@ -49,7 +51,7 @@ export function rightsFields(choices, { role, permissions, limits } = NEW) {
 
   show();
   return {
-    fields: [field("Role", chosen, meaning), allowed.element, sees],
+    fields: [field(t("Role"), chosen, meaning), allowed.element, sees],
     read: () => ({
       role: chosen.value,
       permissions: allowed.element.hidden ? [] : allowed.read(),
@@ -82,20 +84,20 @@ function someOf(label, known, ticked, nameOf) {
 function filterFields(filter) {
   const written = filter ? JSON.stringify(filter) : "";
   const kind = { "": "", [NOT_EXPLICIT]: "clean" }[written] ?? "own";
-  const names = { "": "None", clean: "Nothing explicit", own: "Written by hand" };
+  const names = { "": t("None"), clean: t("Nothing explicit"), own: t("Written by hand") };
   const options = Object.entries(names).map(([value, name]) => h("option", { value }, name));
   const placeholder = '{"field": "genre", "operator": "is", "value": "Folk"}';
-  const text = h("textarea.path", { value: written, placeholder, "aria-label": "Criterion" });
+  const text = h("textarea.path", { value: written, placeholder, "aria-label": t("Criterion") });
   const show = () => Object.assign(text, { hidden: chosen.value !== "own" });
-  const chosen = h("select", { value: kind, onchange: show, "aria-label": "Filter" }, options);
+  const chosen = h("select", { value: kind, onchange: show, "aria-label": t("Filter") }, options);
 
   function read() {
     try {
       return JSON.parse({ "": "null", clean: NOT_EXPLICIT }[chosen.value] ?? text.value);
     } catch (error) {
-      throw new Error(`The filter must be JSON: ${error.message}`);
+      throw new Error(t("The filter must be JSON: {reason}", { reason: error.message }));
     }
   }
 
-  return { element: h(".ticks", field("Filter", chosen), show()), read };
+  return { element: h(".ticks", field(t("Filter"), chosen), show()), read };
 }

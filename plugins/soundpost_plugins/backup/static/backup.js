@@ -2,7 +2,6 @@ import {
   api,
   checkbox,
   checkField,
-  count,
   downloadExport,
   field,
   figures,
@@ -11,19 +10,21 @@ import {
   form,
   h,
   heading,
+  inList,
   inWords,
   newsLine,
   notice,
   panel,
   reloadMarks,
+  t,
   verdict,
 } from "soundpost";
 
-const NOTE = "Everyone's account, playlists and listening, in one file. It holds no music.";
+const NOTE = t("Everyone's account, playlists and listening, in one file. It holds no music.");
 const MOST_LISTED = 1000;
 
 export default function backupView() {
-  return [heading("Backup", NOTE), exportPanel(), restorePanel()];
+  return [heading(t("Backup"), NOTE), exportPanel(), restorePanel()];
 }
 
 function exportPanel() {
@@ -31,12 +32,12 @@ function exportPanel() {
   const news = newsLine();
   async function download() {
     const masked = await downloadExport("/playlists/export", secrets.checked);
-    fill(news, masked && notice("caution", `${masked} Tick the box to include those.`));
+    fill(news, masked && notice("caution", masked, " ", t("Tick the box to include those.")));
   }
-  const help = "They are not encrypted, so keep the file private.";
-  const choice = checkField("Include passwords and keys", secrets, help);
-  const action = h("button.button.primary", "Download a backup");
-  return panel({ title: "Back up" }, form(download, choice, action), news);
+  const help = t("They are not encrypted, so keep the file private.");
+  const choice = checkField(t("Include passwords and keys"), secrets, help);
+  const action = h("button.button.primary", t("Download a backup"));
+  return panel({ title: t("Back up") }, form(download, choice, action), news);
 }
 
 function restorePanel() {
@@ -49,10 +50,11 @@ function restorePanel() {
     await reloadMarks();
   }
   const input = h("input", { type: "file", name: "file", accept: ".json", required: true });
-  const note =
-    "A backup is merged into what is here. Scan first, so that its local songs are found.";
-  const restoring = form(restore, field("Backup file", input), h("button.button", "Restore"));
-  return panel({ title: "Restore", note }, restoring, news);
+  const note = t(
+    "A backup is merged into what is here. Scan first, so that its local songs are found.",
+  );
+  const restoring = form(restore, field(t("Backup file"), input), h("button.button", t("Restore")));
+  return panel({ title: t("Restore"), note }, restoring, news);
 }
 
 function report({ unmatched, ignored, ...counts }) {
@@ -60,11 +62,15 @@ function report({ unmatched, ignored, ...counts }) {
   const songs = unmatched.slice(0, MOST_LISTED).map((song) => h("li", song));
   const notFound = verdict(
     "caution",
-    `${count(unmatched.length, "song")} not found in the library`,
+    t("{count} song not found in the library|{count} songs not found in the library", {
+      count: unmatched.length,
+    }),
   );
-  const leftOut = `Left out, as no running plugin takes it: ${ignored.join(", ")}.`;
+  const leftOut = t("Left out, as no running plugin takes it: {names}.", {
+    names: inList(ignored),
+  });
   return [
-    notice("good", done.length ? "Restored." : "The backup held nothing to add."),
+    notice("good", done.length ? t("Restored.") : t("The backup held nothing to add.")),
     done.length > 0 && figures(Object.fromEntries(done.map(([name, n]) => [inWords(name), n]))),
     ignored.length > 0 && notice("caution", leftOut),
     songs.length > 0 && fold(notFound, h("ul.problems", { tabIndex: 0 }, songs)),

@@ -1,9 +1,9 @@
-import { lazy } from "soundpost";
+import { lazy, t } from "soundpost";
 
 export default function (page) {
   page.route(
     "/manage/backup",
     lazy(() => import("./backup.js")),
   );
-  page.navigation("Backup", "/manage/backup", { order: 90 });
+  page.navigation(t("Backup"), "/manage/backup", { order: 90 });
 }

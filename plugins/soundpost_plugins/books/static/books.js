@@ -2,7 +2,6 @@ import {
   api,
   button,
   clock,
-  count,
   cover,
   emptyState,
   facts,
@@ -19,17 +18,20 @@ import {
   position,
   rows,
   section,
+  t,
   whole,
 } from "soundpost";
 import { afterSaving, playBook } from "./playing.js";
 
 function standing({ finished, heard, duration }) {
-  if (finished) return "Finished";
-  return heard ? `${length(Math.max(duration - heard, 1))} left` : length(duration);
+  if (finished) return t("Finished");
+  return heard
+    ? t("{length} left", { length: length(Math.max(duration - heard, 1)) })
+    : length(duration);
 }
 
 const meter = ({ heard, duration }) =>
-  h("progress.heard", { max: duration || 1, value: heard, "aria-label": "Heard" });
+  h("progress.heard", { max: duration || 1, value: heard, "aria-label": t("Heard") });
 
 export function bookTile(book) {
   const link = h(
@@ -39,7 +41,7 @@ export function bookTile(book) {
     h("span.title.clip", { title: book.name }, book.name),
     h("span.note.clip", facts(standing(book), book.author)),
   );
-  const play = iconButton("play", `Play ${book.name}`, () => playBook(book.id));
+  const play = iconButton("play", t("Play {name}", { name: book.name }), () => playBook(book.id));
   return h(".tile", link, book.heard > 0 && meter(book), play);
 }
 
@@ -48,12 +50,15 @@ export async function booksView({ query, signal }) {
     pagedRoute("/books", "books", { keyword: query.q }, signal),
   );
   if (!books.total && !query.q) {
-    const advice = "An .m4b file is a book, and so is each album in a folder marked as books.";
-    const link = h("a.button", { href: "#/folders" }, "See the folders");
-    return emptyState("book", "No books yet", advice, link);
+    const advice = t("An .m4b file is a book, and so is each album in a folder marked as books.");
+    const link = h("a.button", { href: "#/folders" }, t("See the folders"));
+    return emptyState("book", t("No books yet"), advice, link);
   }
-  const note = facts(count(books.total, "book"), query.q && `“${query.q}”`);
-  return [heading("Books", note), grid(books, bookTile, "Books", signal)];
+  const note = facts(
+    t("{count} book|{count} books", { count: books.total }),
+    query.q && `“${query.q}”`,
+  );
+  return [heading(t("Books"), note), grid(books, bookTile, t("Books"), signal)];
 }
 
 export async function bookView({ params, signal }) {
@@ -69,7 +74,7 @@ export async function bookView({ params, signal }) {
     const onclick = () => playBook(book.id, chapter);
     const play = h(
       "button.song",
-      { type: "button", onclick, "aria-label": `Play ${chapter.title}` },
+      { type: "button", onclick, "aria-label": t("Play {title}", { title: chapter.title }) },
       h("span.number", index + 1),
       h("span.words", h("span.title.clip", chapter.title)),
     );
@@ -78,17 +83,21 @@ export async function bookView({ params, signal }) {
     return h(".row.in-album.chapter", { "data-index": index, ariaCurrent }, play, time);
   }
 
-  const list = rows(whole(book.chapters), chapterRow, "Chapters", signal);
+  const list = rows(whole(book.chapters), chapterRow, t("Chapters"), signal);
   function show() {
     const first = isOn() && book.chapters.find((each) => each.song_id === player.song.id);
     if (first) {
       book.heard = first.start - first.position + position();
       book.finished = book.heard >= book.duration - 1;
     }
-    const label = book.finished ? "Listen again" : book.heard ? "Continue" : "Play";
-    const wanted = isOn() ? "Pause the book" : label;
+    const label = book.finished ? t("Listen again") : book.heard ? t("Continue") : t("Play");
+    const wanted = isOn() ? t("Pause the book") : label;
     if (control.textContent !== wanted) fill(control, wanted);
-    state.textContent = facts(book.year, count(book.chapters.length, "chapter"), standing(book));
+    state.textContent = facts(
+      book.year,
+      t("{count} chapter|{count} chapters", { count: book.chapters.length }),
+      standing(book),
+    );
     bar.value = book.heard;
     const current = currentIndex();
     for (const row of list.querySelectorAll(".row")) {
@@ -98,5 +107,8 @@ export async function bookView({ params, signal }) {
   player.ticked.listen(show, signal);
   show();
   const picture = cover(book.cover_url, 400, "book", book.name);
-  return [hero(picture, book.name, [book.author, state, bar], control), section("Chapters", list)];
+  return [
+    hero(picture, book.name, [book.author, state, bar], control),
+    section(t("Chapters"), list),
+  ];
 }

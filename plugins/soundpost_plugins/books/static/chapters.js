@@ -1,10 +1,10 @@
-import { api, fill, h, player, position } from "soundpost";
+import { api, fill, h, player, position, t } from "soundpost";
 import { playBook } from "./playing.js";
 
 /** A choice among the chapters of the book that plays, which follows the listener. */
 export function chapterChoice({ signal }) {
   const onchange = () => playBook(bookId, chapters[choice.selectedIndex]);
-  const choice = h("select", { "aria-label": "Chapter", hidden: true, onchange });
+  const choice = h("select", { "aria-label": t("Chapter"), hidden: true, onchange });
   let bookId = null;
   let chapters = [];
   let shown;

@@ -1,4 +1,4 @@
-import { api, refresh, toast } from "soundpost";
+import { api, refresh, t, toast } from "soundpost";
 
 const SETTINGS = "/plugins/books/settings";
 const bare = (path) => path.replace(/(?<=.)[\\/]+$/, "");
@@ -12,8 +12,8 @@ export async function bookFolderItems({ path }) {
   const toggle = async () => {
     const others = (await read()).filter((each) => !isIt(each));
     await api.put(SETTINGS, { folders: isMarked ? others : [...others, bare(path)] });
-    toast(isMarked ? "This folder holds music again" : "This folder is now under Books");
+    toast(isMarked ? t("This folder holds music again") : t("This folder is now under Books"));
     refresh();
   };
-  return [[isMarked ? "Unmark as books" : "Mark as books", toggle]];
+  return [[isMarked ? t("Unmark as books") : t("Mark as books"), toggle]];
 }

@@ -1,4 +1,4 @@
-import { api, h, link, section } from "soundpost";
+import { api, h, link, section, t } from "soundpost";
 import { booksView, bookTile, bookView } from "./books.js";
 import { chapterChoice } from "./chapters.js";
 import { bookFolderItems } from "./folders.js";
@@ -7,7 +7,7 @@ import { afterSaving, keepPlacesInBooks } from "./playing.js";
 export default function (page) {
   page.route("/books", booksView);
   page.route("/books/:id", bookView);
-  page.navigation("Books", "/books", { group: "library", symbol: "book", order: 60 });
+  page.navigation(t("Books"), "/books", { group: "library", symbol: "book", order: 60 });
   page.menu("folder", bookFolderItems, { access: "administrator" });
   page.section("search", foundBooks, { order: 10 });
   page.section("home", openBooks, { order: 20 });
@@ -20,13 +20,13 @@ async function foundBooks({ keyword, signal }) {
   const all = h(
     "a.muted",
     { href: link("/books", { q: keyword }) },
-    `All ${total.toLocaleString("en")}`,
+    t("All {count}", { count: total }),
   );
-  return total > 0 && section("Books", h(".shelf", books.map(bookTile)), total > limit && all);
+  return total > 0 && section(t("Books"), h(".shelf", books.map(bookTile)), total > limit && all);
 }
 
 async function openBooks({ signal }) {
   const { books } = await afterSaving(() => api.get("/books", { limit: 6 }, signal));
   const open = books.filter(({ heard, finished }) => heard > 0 && !finished);
-  return open.length > 0 && section("Continue a book", h(".shelf", open.map(bookTile)));
+  return open.length > 0 && section(t("Continue a book"), h(".shelf", open.map(bookTile)));
 }

@@ -1,4 +1,4 @@
-import { lazy } from "soundpost";
+import { lazy, t } from "soundpost";
 import { menuItem, standingOf } from "./offline.js";
 
 export default function (page) {
@@ -6,7 +6,7 @@ export default function (page) {
     "/manage/cache",
     lazy(() => import("./cache.js")),
   );
-  page.navigation("Cache", "/manage/cache", { order: 80 });
+  page.navigation(t("Cache"), "/manage/cache", { order: 80 });
 
   const options = { access: "administrator", order: 90 };
   for (const kind of ["song", "album", "playlist"]) page.menu(kind, menuItem(kind), options);

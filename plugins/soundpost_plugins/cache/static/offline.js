@@ -2,10 +2,10 @@ import {
   actionButton,
   api,
   BUSY,
-  count,
   errorState,
   facts,
   fill,
+  fromServer,
   h,
   named,
   panel,
@@ -15,11 +15,13 @@ import {
   redrawing,
   refresh,
   size,
+  t,
   toast,
   verdict,
 } from "soundpost";
 
-const ADVICE = "Choose Keep offline in the menu of a remote song, an album or a playlist.";
+const ADVICE = t("Choose Keep offline in the menu of a remote song, an album or a playlist.");
+const KINDS = { song: t("song"), album: t("album"), playlist: t("playlist") };
 const PLACES = { album: "#/albums", playlist: "#/playlists" };
 
 const isHeld = async (kind, id, signal) =>
@@ -28,7 +30,11 @@ const isBusy = ({ songs, ready, failed }) => ready + failed < songs;
 
 async function change(kind, id, name, isKept) {
   await (isKept ? api.put : api.delete)(`/offline/${kind}/${id}`);
-  toast(isKept ? `${name} will be kept offline.` : `${name} is no longer kept offline.`);
+  toast(
+    isKept
+      ? t("{name} will be kept offline.", { name })
+      : t("{name} is no longer kept offline.", { name }),
+  );
   if (kind !== "song" || !isKept) refresh();
 }
 
@@ -37,20 +43,29 @@ export const menuItem = (kind) => async (item) => {
   if (item.type === "radio") return [];
   const isKept = await isHeld(kind, item.id);
   if (item.type === "local" && !isKept) return [];
-  const label = isKept ? "Stop keeping offline" : "Keep offline";
+  const label = isKept ? t("Stop keeping offline") : t("Keep offline");
   return [[label, () => change(kind, item.id, item.title ?? item.name, !isKept)]];
 };
 
 function standing(hold) {
   const { songs, ready, failed, error } = hold;
   const state = isBusy(hold)
-    ? verdict("plain", "Fetching to keep offline")
-    : verdict(failed ? "bad" : "good", failed ? "Not all kept offline" : "Kept offline");
-  const amount = facts(`${ready} of ${count(songs, "song")}`, hold.size > 0 && size(hold.size));
+    ? verdict("plain", t("Fetching to keep offline"))
+    : verdict(failed ? "bad" : "good", failed ? t("Not all kept offline") : t("Kept offline"));
+  const amount = facts(
+    t("{number} of {count} song|{number} of {count} songs", { number: ready, count: songs }),
+    hold.size > 0 && size(hold.size),
+  );
   return [
     h("div", state, " ", h("span.muted", amount)),
     failed > 0 &&
-      h(".muted.cache-reason", `${count(failed, "song")} could not be fetched. ${error}`),
+      h(
+        ".muted.cache-reason",
+        t(
+          "{count} song could not be fetched. {reason}|{count} songs could not be fetched. {reason}",
+          { count: failed, reason: fromServer(error) },
+        ),
+      ),
   ];
 }
 
@@ -76,17 +91,20 @@ export const standingOf = (kind) => async (subject) => {
 export const offlinePanel = (signal) =>
   following(h("div"), {}, signal, ({ holds, total_size }) =>
     panel(
-      { title: "Kept offline", note: `${size(total_size)}, which the limit does not count` },
+      {
+        title: t("Kept offline"),
+        note: t("{size}, which the limit does not count", { size: size(total_size) }),
+      },
       holds.length ? panelRows(holds.map(holdRow)) : h("p.muted", ADVICE),
     ),
   );
 
 function holdRow(hold) {
   const { kind, id, name } = hold;
-  const stop = actionButton("Stop keeping", () => change(kind, id, name, false));
+  const stop = actionButton(t("Stop keeping"), () => change(kind, id, name, false));
   const title = PLACES[kind] ? h("a", { href: `${PLACES[kind]}/${id}` }, name) : name;
   return panelRow(
-    [h("div", title, h("span.muted", ` · ${kind}`)), standing(hold)],
-    named(`Stop keeping ${name} offline`, stop),
+    [h("div", title, h("span.muted", ` · ${KINDS[kind]}`)), standing(hold)],
+    named(t("Stop keeping {name} offline", { name }), stop),
   );
 }

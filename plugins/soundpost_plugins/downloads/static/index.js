@@ -1,6 +1,6 @@
-import { downloadFile } from "soundpost";
+import { downloadFile, t } from "soundpost";
 
-const LABELS = { song: "Download", album: "Download as ZIP", playlist: "Download as ZIP" };
+const LABELS = { song: t("Download"), album: t("Download as ZIP"), playlist: t("Download as ZIP") };
 
 export default function (page) {
   for (const [kind, label] of Object.entries(LABELS)) {

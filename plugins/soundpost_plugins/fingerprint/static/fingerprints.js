@@ -4,8 +4,8 @@ import {
   BUSY,
   checkbox,
   checkField,
-  count,
   facts,
+  fromServer,
   h,
   newsLine,
   notice,
@@ -15,11 +15,13 @@ import {
   QUIET,
   redrawing,
   setProgress,
+  t,
 } from "soundpost";
 
 const PATH = "/scan/fingerprints";
-const NO_CHROMAPRINT =
-  "Fingerprints need Chromaprint. Switch the ffmpeg plugin on, or install fpcalc on the server.";
+const NO_CHROMAPRINT = t(
+  "Fingerprints need Chromaprint. Switch the ffmpeg plugin on, or install fpcalc on the server.",
+);
 
 export const readCoverage = (signal) => api.get(`${PATH}/status`, undefined, signal);
 
@@ -27,11 +29,11 @@ export const readCoverage = (signal) => api.get(`${PATH}/status`, undefined, sig
 export function fingerprintsPanel(firstCoverage, firstRun, onEnded, signal) {
   let [coverage, isRunning] = [firstCoverage, false];
   const [state, trouble] = [h("span", { role: "status" }), newsLine()];
-  const bar = progressBar("Fingerprint progress");
+  const bar = progressBar(t("Fingerprint progress"));
   const showState = redrawing(state, (words) => words);
   const showTrouble = redrawing(trouble, (message) => message && notice("bad", message));
   const toggle = actionButton("", () => send(isRunning ? `${PATH}/cancel` : PATH, {}));
-  const retry = actionButton("Retry failed", () => send(PATH, { retry_failed: true }));
+  const retry = actionButton(t("Retry failed"), () => send(PATH, { retry_failed: true }));
 
   async function send(path, body) {
     await api.post(path, body);
@@ -43,10 +45,13 @@ export function fingerprintsPanel(firstCoverage, firstRun, onEnded, signal) {
     const hasEnded = isRunning && run.status !== "running";
     isRunning = run.status === "running";
     const done = run.computed + run.failed;
-    const progress = `Listening: ${done.toLocaleString("en")} of ${count(run.total, "song")}`;
+    const progress = t("Listening: {done} of {count} song|Listening: {done} of {count} songs", {
+      done,
+      count: run.total,
+    });
     showState(isRunning ? progress : summary(coverage));
-    showTrouble(coverage.chromaprint_available ? run.error : NO_CHROMAPRINT);
-    toggle.textContent = isRunning ? "Cancel" : "Fingerprint new songs";
+    showTrouble(coverage.chromaprint_available ? fromServer(run.error) : NO_CHROMAPRINT);
+    toggle.textContent = isRunning ? t("Cancel") : t("Fingerprint new songs");
     toggle.classList.toggle("primary", !isRunning && coverage.missing > 0);
     toggle.disabled = !coverage.chromaprint_available;
     retry.hidden = isRunning || !coverage.failed || toggle.disabled;
@@ -64,13 +69,18 @@ export function fingerprintsPanel(firstCoverage, firstRun, onEnded, signal) {
 
   const fail = (error) => showTrouble(error.message);
   const readNow = poll(`${PATH}/progress`, { signal, show, fail, firstAfter: show(firstRun) });
-  const top = { title: "Fingerprints", note: state, beside: [retry, toggle] };
+  const top = { title: t("Fingerprints"), note: state, beside: [retry, toggle] };
   return panel(top, bar, trouble, automatic(coverage.auto_enabled));
 }
 
 function summary({ computed, total, failed }) {
-  const done = `${computed.toLocaleString("en")} of ${count(total, "song")} fingerprinted`;
-  return facts(done, failed && `${failed.toLocaleString("en")} failed`);
+  return facts(
+    t("{computed} of {count} song fingerprinted|{computed} of {count} songs fingerprinted", {
+      computed,
+      count: total,
+    }),
+    failed && t("{count} failed", { count: failed }),
+  );
 }
 
 function automatic(checked) {
@@ -82,5 +92,5 @@ function automatic(checked) {
     });
   }
   const box = checkbox({ checked, onchange });
-  return checkField("Fingerprint after every scan", box);
+  return checkField(t("Fingerprint after every scan"), box);
 }

@@ -3,15 +3,17 @@ import {
   audioOf,
   button,
   clock,
-  count,
   fill,
   formDialog,
+  fromServer,
   h,
+  inList,
   mediaUrl,
   named,
   notice,
   panel,
   size,
+  t,
   toast,
   verdict,
 } from "soundpost";
@@ -20,7 +22,10 @@ import {
 export function groupPanel(duplicates, onChanged) {
   let songs = duplicates;
   const cards = h(".copies");
-  const beside = named(`Merge the copies of ${songs[0].title}`, button("Merge…", mergeAll));
+  const beside = named(
+    t("Merge the copies of {title}", { title: songs[0].title }),
+    button(t("Merge…"), mergeAll),
+  );
   const element = panel({ title: songs[0].title, note: songs[0].artist, beside }, cards);
   const show = () =>
     fill(
@@ -39,15 +44,25 @@ export function groupPanel(duplicates, onChanged) {
     const [kept, ...others] = songs;
     const send = () => api.post("/songs/merge", { keep: kept.id, ids: others.map(({ id }) => id) });
     const words = [
-      h("p", "They become one song, with the names and the album of this file:"),
+      h("p", t("They become one song, with the names and the album of this file:")),
       h("p.path.quoted", kept.file_path),
       h(
         "p",
-        `It gets the playlist places, star, rating, plays and bookmark of them all. No file is deleted.`,
+        t(
+          "It gets the playlist places, star, rating, plays and bookmark of them all. No file is deleted.",
+        ),
       ),
     ];
-    if (!(await formDialog(`Merge ${count(songs.length, "song")}?`, words, "Merge", send))) return;
-    toast(`Merged into ${kept.title}`);
+    if (
+      !(await formDialog(
+        t("Merge {count} song?|Merge {count} songs?", { count: songs.length }),
+        words,
+        t("Merge"),
+        send,
+      ))
+    )
+      return;
+    toast(t("Merged into {title}", { title: kept.title }));
     leave([kept]);
   }
 
@@ -58,25 +73,27 @@ export function groupPanel(duplicates, onChanged) {
     const paths = copies.map((copy) => copy.file_path).filter(Boolean);
     const [title, action] =
       paths.length > 1
-        ? [`Delete these ${paths.length} files?`, "Delete the files"]
-        : ["Delete this file?", "Delete the file"];
+        ? [t("Delete these {count} files?", { count: paths.length }), t("Delete the files")]
+        : [t("Delete this file?"), t("Delete the file")];
     const send = () =>
       api.post("/songs/merge", { keep: heir.id, ids: [song.id], delete_files: true });
     const warning = [
       paths.map((path) => h("p.path.quoted", path)),
-      h("p", "Deleting from the disk cannot be undone."),
+      h("p", t("Deleting from the disk cannot be undone.")),
       h(
         "p",
-        `The playlist places, star, rating, plays and bookmark go to the copy that stays, `,
-        h("span.path", heir.file_path),
+        t(
+          "The playlist places, star, rating, plays and bookmark go to the copy that stays, {path}",
+          { path: h("span.path", heir.file_path) },
+        ),
       ),
       heir.damaged &&
         !song.damaged &&
-        notice("bad", "This is the only whole copy, so it cannot give way to a damaged one."),
+        notice("bad", t("This is the only whole copy, so it cannot give way to a damaged one.")),
     ];
     const merged = await formDialog(title, warning, action, send, "danger");
     if (!merged) return;
-    toast(`Deleted ${paths.join(", ")}`);
+    toast(t("Deleted {path}", { path: inList(paths) }));
     const { starred_at, rating, play_count } = merged;
     const playlists = new Map([...heir.playlists, ...song.playlists].map((p) => [p.id, p]));
     leave([
@@ -90,23 +107,23 @@ export function groupPanel(duplicates, onChanged) {
 }
 
 function standing(song, best) {
-  if (song.damaged) return verdict("bad", "Damaged");
-  if (song.damaged !== false) return verdict("caution", "Could not be checked");
-  return song === best && verdict("good", "Best quality");
+  if (song.damaged) return verdict("bad", t("Damaged"));
+  if (song.damaged !== false) return verdict("caution", t("Could not be checked"));
+  return song === best && verdict("good", t("Best quality"));
 }
 
 function card(song, best, remove) {
   const details = {
-    Title: song.title,
-    Artist: song.artist,
-    Album: song.album,
-    Length: clock(song.duration),
-    Size: size(song.file_size),
-    File: song.file_path,
-    Playlists: song.playlists.map(({ name }) => name).join(", "),
-    Starred: song.starred_at && "Yes",
-    Rating: song.rating && `${song.rating} of 5`,
-    Plays: song.play_count,
+    [t("Title")]: song.title,
+    [t("Artist")]: song.artist,
+    [t("Album")]: song.album,
+    [t("Length")]: clock(song.duration),
+    [t("Size")]: size(song.file_size),
+    [t("File")]: song.file_path,
+    [t("Playlists")]: inList(song.playlists.map(({ name }) => name)),
+    [t("Starred")]: song.starred_at && t("Yes"),
+    [t("Rating")]: song.rating && t("{rating} of 5", { rating: song.rating }),
+    [t("Plays")]: song.play_count,
   };
   const pairs = Object.entries(details).map(([name, text]) => [
     h("dt", name),
@@ -115,13 +132,16 @@ function card(song, best, remove) {
   return h(
     "article.copy",
     h("header", h("strong", audioOf(song)), standing(song, best)),
-    song.damage && h("p", song.damage),
+    song.damage && h("p", fromServer(song.damage)),
     h("dl.details", pairs),
     preview(song),
     h(
       ".actions",
-      named(`Edit ${song.file_path}`, h("a.button", { href: `#/manage/song/${song.id}` }, "Edit")),
-      named(`Delete ${song.file_path}`, button("Delete…", remove)),
+      named(
+        t("Edit {name}", { name: song.file_path }),
+        h("a.button", { href: `#/manage/song/${song.id}` }, t("Edit")),
+      ),
+      named(t("Delete {name}", { name: song.file_path }), button(t("Delete…"), remove)),
     ),
   );
 }
@@ -137,5 +157,5 @@ function preview(song) {
     return audio.play();
   };
   audio.addEventListener("error", transcode, { once: true });
-  return named(`Listen to ${song.file_path}`, audio);
+  return named(t("Listen to {title}", { title: song.file_path }), audio);
 }

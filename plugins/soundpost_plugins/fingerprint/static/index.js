@@ -1,9 +1,9 @@
-import { lazy } from "soundpost";
+import { lazy, t } from "soundpost";
 
 export default function (page) {
   page.route(
     "/manage/duplicates",
     lazy(() => import("./duplicates.js")),
   );
-  page.navigation("Duplicates", "/manage/duplicates", { order: 40 });
+  page.navigation(t("Duplicates"), "/manage/duplicates", { order: 40 });
 }

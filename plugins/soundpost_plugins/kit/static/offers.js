@@ -6,9 +6,9 @@ import {
   emptyState,
   field,
   fill,
+  fromServer,
   h,
   heading,
-  inWords,
   named,
   newsLine,
   notice,
@@ -18,12 +18,18 @@ import {
   poll,
   progressBar,
   syncPlugins,
+  t,
   toastError,
   verdict,
 } from "soundpost";
 
-const UNDER_WAY = { install: "Installing", update: "Updating", remove: "Removing" };
-const ELSEWHERE = "A plugin can do whatever the server can, so these take the command line.";
+const ACTIONS = { install: t("Install"), update: t("Update"), remove: t("Remove") };
+const UNDER_WAY = {
+  install: (name) => t("Installing {name}…", { name }),
+  update: (name) => t("Updating {name}…", { name }),
+  remove: (name) => t("Removing {name}…", { name }),
+};
+const ELSEWHERE = t("A plugin can do whatever the server can, so these take the command line.");
 const isUnderWay = (change) => ["running", "cancelling"].includes(change?.state);
 
 export default async function offersView({ signal }) {
@@ -34,7 +40,7 @@ export default async function offersView({ signal }) {
   function draw() {
     const words = search.value.toLowerCase().split(/\s+/);
     const found = known.plugins.filter(({ name, summary, keywords, plugins }) => {
-      const text = [name, summary, keywords, plugins].join(" ").toLowerCase();
+      const text = [name, summary, fromServer(summary), keywords, plugins].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     });
     const group = (title, shipped, note) => {
@@ -43,10 +49,10 @@ export default async function offersView({ signal }) {
     };
     fill(
       lists,
-      known.errors.map((error) => notice("bad", error)),
-      group("With Soundpost", true),
-      group("From other indexes", false, ELSEWHERE),
-      !found.length && emptyState("search", "No plugin matches", ""),
+      known.errors.map((error) => notice("bad", fromServer(error))),
+      group(t("With Soundpost"), true),
+      group(t("From other indexes"), false, ELSEWHERE),
+      !found.length && emptyState("search", t("No plugin matches"), ""),
     );
   }
 
@@ -55,22 +61,30 @@ export default async function offersView({ signal }) {
     const title = installed
       ? h("a.name", { href: `#/manage/plugins/${encodeURIComponent(offer.plugins[0])}` }, name)
       : h("span.name", name);
-    const about = homepage && h("a.button", { href: homepage, rel: "noreferrer" }, "Its page");
+    const about = homepage && h("a.button", { href: homepage, rel: "noreferrer" }, t("Its page"));
     const command = !installed && !actions.length && `soundpost plugins install ${name}`;
     const buttons = actions.map((action) => {
       const kind = action === "install" ? "primary" : undefined;
-      const control = actionButton(inWords(action), () => begin(name, action), { kind });
+      const control = actionButton(ACTIONS[action], () => begin(name, action), { kind });
       control.disabled = isUnderWay(known.change);
-      return named(`${inWords(action)} ${name}`, control);
+      return named(`${ACTIONS[action]} ${name}`, control);
     });
     const progress = known.change?.name === name && news;
-    const words = [title, h("p.muted", summary), command && h("code", command), progress];
-    return panelRow(words, installed && verdict("good", "Installed"), about, ...buttons);
+    const words = [
+      title,
+      h("p.muted", fromServer(summary)),
+      command && h("code", command),
+      progress,
+    ];
+    return panelRow(words, installed && verdict("good", t("Installed")), about, ...buttons);
   }
 
   async function begin(name, action) {
-    const consequence = "Its songs, settings and data stay, but it no longer runs.";
-    if (action === "remove" && !(await confirmDialog(`Remove ${name}?`, consequence, "Remove"))) {
+    const consequence = t("Its songs, settings and data stay, but it no longer runs.");
+    if (
+      action === "remove" &&
+      !(await confirmDialog(t("Remove {name}?", { name }), consequence, t("Remove")))
+    ) {
       return;
     }
     follow(await api.post(`/plugin-index/${name}/${action}`));
@@ -78,7 +92,7 @@ export default async function offersView({ signal }) {
 
   function follow(change) {
     const ended = new AbortController();
-    const words = `${UNDER_WAY[change.action]} ${change.name}…`;
+    const words = UNDER_WAY[change.action](change.name);
     known.change = change;
     draw();
     fill(news, notice("plain", words, progressBar(words)));
@@ -98,7 +112,7 @@ export default async function offersView({ signal }) {
     // A restart forgets the change, whose row still has to say so.
     const ended = { ...known.change, state: "cancelled", ...change };
     known = { ...(await api.get("/plugin-index", {}, signal)), change: ended };
-    const words = ended.message || "It was interrupted. Try again.";
+    const words = fromServer(ended.message) || t("It was interrupted. Try again.");
     draw();
     fill(news, notice(ended.state === "completed" ? "good" : "bad", words));
     await syncPlugins();
@@ -107,8 +121,8 @@ export default async function offersView({ signal }) {
   if (isUnderWay(known.change)) follow(known.change);
   else draw();
   return [
-    h("a.up", { href: "#/manage/plugins" }, "‹ Plugins"),
-    heading("Get plugins", "Open one that is installed for its settings."),
-    h(".stack", field("Search the plugins", search), lists),
+    h("a.up", { href: "#/manage/plugins" }, `‹ ${t("Plugins")}`),
+    heading(t("Get plugins"), t("Open one that is installed for its settings.")),
+    h(".stack", field(t("Search the plugins"), search), lists),
   ];
 }

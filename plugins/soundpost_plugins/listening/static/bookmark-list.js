@@ -1,5 +1,4 @@
 import {
-  count,
   emptyState,
   facts,
   heading,
@@ -7,6 +6,7 @@ import {
   refresh,
   resumeSong,
   songList,
+  t,
   whole,
 } from "soundpost";
 import { allBookmarks } from "./bookmarks.js";
@@ -15,8 +15,8 @@ export async function bookmarksView({ signal }) {
   const bookmarks = await allBookmarks(signal);
   marked.listen((_kind, values) => "position" in values && refresh(), signal);
   if (!bookmarks.length) {
-    const advice = "Choose “Bookmark this place” in the menu of the song that plays.";
-    return emptyState("bookmark", "No bookmarks yet", advice);
+    const advice = t("Choose “Bookmark this place” in the menu of the song that plays.");
+    return emptyState("bookmark", t("No bookmarks yet"), advice);
   }
   const list = songList({
     source: whole(bookmarks.map(({ song }) => song)),
@@ -24,5 +24,8 @@ export async function bookmarksView({ signal }) {
     play: (index) => resumeSong(bookmarks[index].song.id, bookmarks[index].position),
     byline: (song, index) => facts(bookmarks[index].comment, song.artist),
   });
-  return [heading("Bookmarks", count(bookmarks.length, "bookmark")), list.element];
+  return [
+    heading(t("Bookmarks"), t("{count} bookmark|{count} bookmarks", { count: bookmarks.length })),
+    list.element,
+  ];
 }

@@ -8,6 +8,7 @@ import {
   position,
   resumeSong,
   showMarks,
+  t,
   toast,
   withMarks,
 } from "soundpost";
@@ -26,27 +27,32 @@ export async function bookmarkHere() {
   if (!song || song.type === "radio") return;
   const value = (await bookmarkOf(song.id))?.comment;
   const note = field(
-    "Note (optional)",
+    t("Note (optional)"),
     h("input", { name: "comment", value, autocomplete: "off" }),
   );
   const submit = ({ comment }) => save(song.id, at, comment);
-  await formDialog(`Bookmark ${song.title} at ${clock(at)}`, note, "Save", submit);
+  await formDialog(
+    t("Bookmark {title} at {time}", { title: song.title, time: clock(at) }),
+    note,
+    t("Save"),
+    submit,
+  );
 }
 
 async function remove(id) {
   const old = await bookmarkOf(id);
   await api.delete(`/bookmarks/${id}`);
   showMarks("song", [id], { position: undefined });
-  const action = old && ["Undo", () => save(id, old.position, old.comment)];
-  toast("The bookmark is removed", { action });
+  const action = old && [t("Undo"), () => save(id, old.position, old.comment)];
+  toast(t("The bookmark is removed"), { action });
 }
 
 /** For a song's menu. */
 export function bookmarkItems(song) {
   const { id, type, position: at } = withMarks("song", song);
   return [
-    id === player.song?.id && type !== "radio" && ["Bookmark this place", bookmarkHere],
-    at >= 0 && [`Resume at ${clock(at)}`, () => resumeSong(id, at)],
-    at >= 0 && ["Remove the bookmark", () => remove(id)],
+    id === player.song?.id && type !== "radio" && [t("Bookmark this place"), bookmarkHere],
+    at >= 0 && [t("Resume at {time}", { time: clock(at) }), () => resumeSong(id, at)],
+    at >= 0 && [t("Remove the bookmark"), () => remove(id)],
   ];
 }

@@ -1,6 +1,12 @@
-import { count, facts, h, length, link } from "soundpost";
+import { facts, h, length, link, locale, t } from "soundpost";
 import { dayOf } from "./period.js";
 
+const CAPTIONS = {
+  hour: (most) => t("Plays each hour, at most {most}", { most }),
+  day: (most) => t("Plays each day, at most {most}", { most }),
+  month: (most) => t("Plays each month, at most {most}", { most }),
+  year: (most) => t("Plays each year, at most {most}", { most }),
+};
 const FORMATS = {
   hour: { timeStyle: "short" },
   day: { dateStyle: "medium" },
@@ -18,9 +24,13 @@ function daysOf(start, step) {
 /** Plays over time. A bar with plays leads to its own days. */
 export function chart({ chart: bars, step, undated }) {
   const most = Math.max(1, ...bars.map((bar) => bar.plays));
-  const when = (bar) => new Date(bar.start).toLocaleString(undefined, FORMATS[step]);
+  const when = (bar) => new Date(bar.start).toLocaleString(locale, FORMATS[step]);
   const draw = (bar) => {
-    const title = facts(when(bar), count(bar.plays, "play"), length(bar.duration));
+    const title = facts(
+      when(bar),
+      t("{count} play|{count} plays", { count: bar.plays }),
+      length(bar.duration),
+    );
     const column = h("span");
     column.style.height = `${(100 * bar.plays) / most}%`;
     const days = bar.plays && daysOf(new Date(bar.start), step);
@@ -28,8 +38,8 @@ export function chart({ chart: bars, step, undated }) {
     return h(days ? "a" : "div", { title, "aria-label": title, ...kind }, column);
   };
   const caption = facts(
-    `Plays each ${step}, at most ${most.toLocaleString("en")}`,
-    undated && `${count(undated, "play")} with no date`,
+    CAPTIONS[step](most),
+    undated && t("{count} play with no date|{count} plays with no date", { count: undated }),
   );
   return h(
     "figure.listening-chart",

@@ -1,4 +1,4 @@
-import { count, date, emptyState, facts, heading, pagedRoute, playList, songList } from "soundpost";
+import { date, emptyState, facts, heading, pagedRoute, playList, songList, t } from "soundpost";
 import { choosePeriod } from "./period.js";
 
 const MOST_QUEUED = 100;
@@ -6,10 +6,13 @@ const MOST_QUEUED = 100;
 export async function historyView({ query, signal }) {
   const { days, isAll, control, bar } = choosePeriod("/history", query, "all");
   const plays = await pagedRoute("/plays", "plays", days, signal);
-  const top = [heading("Recently played", count(plays.total, "play"), control), bar];
+  const top = [
+    heading(t("Recently played"), t("{count} play|{count} plays", { count: plays.total }), control),
+    bar,
+  ];
   if (!plays.total) {
-    const advice = "A song is listed once you have listened to it, here or in an app.";
-    const title = isAll ? "Nothing has been played yet" : "Nothing was played in this period";
+    const advice = t("A song is listed once you have listened to it, here or in an app.");
+    const title = isAll ? t("Nothing has been played yet") : t("Nothing was played in this period");
     return [top, emptyState("history", title, advice)];
   }
   const source = { ...plays, at: (index) => plays.at(index)?.song };

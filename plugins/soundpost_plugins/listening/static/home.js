@@ -8,6 +8,7 @@ import {
   resumeSong,
   section,
   songList,
+  t,
   whole,
 } from "soundpost";
 import { allBookmarks } from "./bookmarks.js";
@@ -21,13 +22,13 @@ export async function continueListening({ signal }) {
   if (!all.length) return null;
   const list = songList({
     source: whole(all.slice(0, ROWS).map(({ song }) => song)),
-    label: "Continue listening",
+    label: t("Continue listening"),
     signal,
     play: (index) => resumeSong(all[index].song.id, all[index].position),
     byline: (song, index) => facts(all[index].comment, song.artist),
   });
-  const more = all.length > ROWS && h("a.muted", { href: "#/bookmarks" }, "See all");
-  return section("Continue listening", list.element, more);
+  const more = all.length > ROWS && h("a.muted", { href: "#/bookmarks" }, t("See all"));
+  return section(t("Continue listening"), list.element, more);
 }
 
 export async function recentlyPlayed({ signal }) {
@@ -35,8 +36,10 @@ export async function recentlyPlayed({ signal }) {
   const played = (await api.get("/albums", latest, signal)).albums.filter(
     (each) => each.play_count,
   );
-  const more = h("a.muted", { href: "#/history" }, "See all");
-  return played.length > 0 && section("Recently played", h(".shelf", played.map(albumTile)), more);
+  const more = h("a.muted", { href: "#/history" }, t("See all"));
+  return (
+    played.length > 0 && section(t("Recently played"), h(".shelf", played.map(albumTile)), more)
+  );
 }
 
 export async function forgottenFavourites({ signal }) {
@@ -45,11 +48,11 @@ export async function forgottenFavourites({ signal }) {
   const songs = drawn.songs.filter(({ type }) => type !== "radio");
   if (!songs.length) return null;
   const ids = () => songs.map(({ id }) => id);
-  const title = "Forgotten favorites";
+  const title = t("Forgotten favorites");
   const list = songList({ source: whole(songs.slice(0, ROWS)), ids, label: title, signal });
   return section(
     title,
     list.element,
-    button("Play", () => playList(ids()), { symbol: "play" }),
+    button(t("Play"), () => playList(ids()), { symbol: "play" }),
   );
 }

@@ -1,4 +1,4 @@
-import { lazy, player, ratingButtons, toggleFavourite, withMarks } from "soundpost";
+import { lazy, player, ratingButtons, t, toggleFavourite, withMarks } from "soundpost";
 import { bookmarksView } from "./bookmark-list.js";
 import { bookmarkHere, bookmarkItems } from "./bookmarks.js";
 import { historyView } from "./history.js";
@@ -15,20 +15,22 @@ export default function (page) {
     "/history/top/:kind",
     lazy(() => import("./top.js"), "wholeTopView"),
   );
-  page.navigation("Recently played", "/history", { symbol: "history", order: 30 });
+  page.navigation(t("Recently played"), "/history", { symbol: "history", order: 30 });
   page.route("/bookmarks", bookmarksView);
-  page.navigation("Bookmarks", "/bookmarks", { symbol: "bookmark", order: 40 });
+  page.navigation(t("Bookmarks"), "/bookmarks", { symbol: "bookmark", order: 40 });
   page.menu("song", markItems, { order: 10 });
   page.menu("song", bookmarkItems, { order: 20 });
   page.menu("selection", selectionItems, { order: 10 });
   page.section("home", continueListening, { order: 10 });
   page.section("home", recentlyPlayed, { order: 40 });
   page.section("home", forgottenFavourites, { order: 60 });
-  page.shortcut("f", "Favorite", () => player.song && toggleFavourite("song", player.song));
-  page.shortcut("b", "Bookmark this place", bookmarkHere);
+  page.shortcut("f", t("Favorite"), () => player.song && toggleFavourite("song", player.song));
+  page.shortcut("b", t("Bookmark this place"), bookmarkHere);
 }
 
 function markItems(song) {
-  const label = withMarks("song", song).starred_at ? "Remove from Favorites" : "Add to Favorites";
+  const label = withMarks("song", song).starred_at
+    ? t("Remove from Favorites")
+    : t("Add to Favorites");
   return [[label, () => toggleFavourite("song", song)], ratingButtons("song", song)];
 }

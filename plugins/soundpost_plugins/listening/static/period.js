@@ -1,5 +1,5 @@
 // Choosing the days that the history is shown for. They are kept in the address.
-import { field, go, h, link, select, tabs } from "soundpost";
+import { field, go, h, link, select, t, tabs } from "soundpost";
 
 const two = (number) => String(number).padStart(2, "0");
 
@@ -12,13 +12,13 @@ function periods() {
   const now = new Date();
   const [year, month, day] = [now.getFullYear(), now.getMonth(), now.getDate()];
   return {
-    week: ["Last 7 days", { since: dayOf(year, month, day - 6) }],
-    month: ["Last 30 days", { since: dayOf(year, month, day - 29) }],
-    year: ["Last 12 months", { since: dayOf(year, month - 11, 1) }],
-    this_year: ["This year", { since: `${year}-01-01` }],
-    last_year: ["Last year", { since: `${year - 1}-01-01`, until: `${year - 1}-12-31` }],
-    all: ["All time", {}],
-    days: ["Choose the days", { since: dayOf(year, month, 1), until: dayOf(year, month, day) }],
+    week: [t("Last 7 days"), { since: dayOf(year, month, day - 6) }],
+    month: [t("Last 30 days"), { since: dayOf(year, month, day - 29) }],
+    year: [t("Last 12 months"), { since: dayOf(year, month - 11, 1) }],
+    this_year: [t("This year"), { since: `${year}-01-01` }],
+    last_year: [t("Last year"), { since: `${year - 1}-01-01`, until: `${year - 1}-12-31` }],
+    all: [t("All time"), {}],
+    days: [t("Choose the days"), { since: dayOf(year, month, 1), until: dayOf(year, month, day) }],
   };
 }
 
@@ -29,19 +29,19 @@ export function choosePeriod(path, query, usual) {
   const name = isOwn ? "days" : Object.hasOwn(known, query.period) ? query.period : usual;
   const { since, until } = isOwn ? query : known[name][1];
   const names = Object.fromEntries(Object.entries(known).map(([key, [label]]) => [key, label]));
-  const control = select("Period", names, name, (period) => go(link(path, { period })));
+  const control = select(t("Period"), names, name, (period) => go(link(path, { period })));
   const input = (name, value) => h("input", { type: "date", name, value, min: "1970-01-01" });
   const onsubmit = (event) => {
     event.preventDefault();
     go(link(path, Object.fromEntries(new FormData(event.target))));
   };
-  const own = [field("From", input("since", since)), field("To", input("until", until))];
+  const own = [field(t("From"), input("since", since)), field(t("To"), input("until", until))];
   const bar = [
-    tabs("History", [
-      ["Recently played", link("/history", query), path === "/history"],
-      ["Most played", link("/history/top", query), path !== "/history"],
+    tabs(t("History"), [
+      [t("Recently played"), link("/history", query), path === "/history"],
+      [t("Most played"), link("/history/top", query), path !== "/history"],
     ]),
-    name === "days" && h("form.listening-days", { onsubmit }, own, h("button.button", "Show")),
+    name === "days" && h("form.listening-days", { onsubmit }, own, h("button.button", t("Show"))),
   ];
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return { days: { since, until, zone }, isAll: name === "all", control, bar };

@@ -1,6 +1,7 @@
-import { api, field, formDialog, h, showMarks } from "soundpost";
+import { api, field, formDialog, h, showMarks, t } from "soundpost";
 
-const RATINGS = ["No rating", "1 star", "2 stars", "3 stars", "4 stars", "5 stars"];
+const stars = (count) => t("{count} star|{count} stars", { count });
+const RATINGS = [t("No rating"), ...[1, 2, 3, 4, 5].map(stars)];
 
 /** For the menu of the songs that are selected. */
 export function selectionItems({ ids }) {
@@ -9,13 +10,16 @@ export function selectionItems({ ids }) {
   }
   function rate() {
     const options = RATINGS.map((name, value) => h("option", { value }, name));
-    const choice = field("Rating", h("select", { name: "rating", value: 5 }, options));
+    const choice = field(t("Rating"), h("select", { name: "rating", value: 5 }, options));
     const submit = ({ rating }) => mark({ rating: Number(rating) }, { rating: Number(rating) });
-    return formDialog("Rate these songs", choice, "Rate", submit);
+    return formDialog(t("Rate these songs"), choice, t("Rate"), submit);
   }
   return [
-    ["Add to Favorites", () => mark({ starred: true }, { starred_at: new Date().toISOString() })],
-    ["Remove from Favorites", () => mark({ starred: false }, { starred_at: null })],
-    ["Rate", rate],
+    [
+      t("Add to Favorites"),
+      () => mark({ starred: true }, { starred_at: new Date().toISOString() }),
+    ],
+    [t("Remove from Favorites"), () => mark({ starred: false }, { starred_at: null })],
+    [t("Rate"), rate],
   ];
 }

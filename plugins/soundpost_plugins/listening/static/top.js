@@ -1,7 +1,7 @@
 // The most played songs, albums and artists.
 import {
+  albumCount,
   api,
-  count,
   emptyState,
   facts,
   figures,
@@ -16,7 +16,9 @@ import {
   playButtons,
   rows,
   section,
+  songCount,
   songList,
+  t,
   tile,
   whole,
 } from "soundpost";
@@ -24,9 +26,15 @@ import { chart } from "./chart.js";
 import { choosePeriod } from "./period.js";
 
 const SHOWN = { song: 10, album: 6, artist: 5 };
+const TITLES = { song: t("Top songs"), album: t("Top albums"), artist: t("Top artists") };
+const AMOUNTS = {
+  song: songCount,
+  album: albumCount,
+  artist: (count) => t("{count} artist|{count} artists", { count }),
+};
 const MOST_QUEUED = 500;
 
-const playsOf = (placing) => count(placing.plays, "play");
+const playsOf = (placing) => t("{count} play|{count} plays", { count: placing.plays });
 
 const albumTile = ({ album, ...placing }) =>
   tile({
@@ -47,42 +55,51 @@ const songIds = (days) => async () => {
 };
 
 function list(kind, source, days, signal) {
-  if (kind === "album") return grid(source, albumTile, "Top albums", signal);
-  if (kind === "artist") return rows(source, artistRow, "Top artists", signal);
+  if (kind === "album") return grid(source, albumTile, TITLES.album, signal);
+  if (kind === "artist") return rows(source, artistRow, TITLES.artist, signal);
   return songList({
     source: { ...source, at: (index) => source.at(index)?.song },
     ids: songIds(days),
     byline: (song, index) => facts(playsOf(source.at(index)), song.artist),
-    label: "Top songs",
+    label: TITLES.song,
     signal,
   }).element;
 }
 
 const nothing = () =>
-  emptyState("history", "No music was played in this period", "Choose a longer one.");
+  emptyState("history", t("No music was played in this period"), t("Choose a longer one."));
 
 export async function topView({ query, signal }) {
   const { days, control, bar } = choosePeriod("/history/top", query, "month");
   const top = async ([kind, limit]) => {
     const { items, total } = await api.get(`/plays/top/${kind}`, { ...days, limit }, signal);
     const href = link(`/history/top/${kind}`, query);
-    const all = total > limit && h("a.aside", { href }, `All ${count(total, kind)}`);
+    const all =
+      total > limit && h("a.aside", { href }, t("All {amount}", { amount: AMOUNTS[kind](total) }));
     const content =
       kind === "album" ? h(".shelf", items.map(albumTile)) : list(kind, whole(items), days, signal);
-    return total > 0 && section(`Top ${kind}s`, content, all);
+    return total > 0 && section(TITLES[kind], content, all);
   };
   const [summary, ...tops] = await Promise.all([
     api.get("/plays/summary", days, signal),
     ...Object.entries(SHOWN).map(top),
   ]);
   const { plays, duration, songs, albums, artists } = summary;
-  const totals = { Plays: plays, Time: length(duration) || "0 min" };
+  const totals = {
+    [t("Plays")]: plays,
+    [t("Time")]: length(duration) || t("{minutes} min", { minutes: 0 }),
+  };
   return [
-    heading("Most played", "", control),
+    heading(t("Most played"), "", control),
     bar,
     plays
       ? [
-          figures({ ...totals, Songs: songs, Albums: albums, Artists: artists }),
+          figures({
+            ...totals,
+            [t("Songs")]: songs,
+            [t("Albums")]: albums,
+            [t("Artists")]: artists,
+          }),
           chart(summary),
           tops,
         ]
@@ -96,7 +113,7 @@ export async function wholeTopView({ params: { kind }, query, signal }) {
   const source = await pagedRoute(`/plays${path}`, "items", days, signal);
   const play = kind === "song" && source.total > 0 && playButtons(songIds(days));
   return [
-    heading(`Top ${kind}s`, count(source.total, kind), play, control),
+    heading(TITLES[kind], AMOUNTS[kind](source.total), play, control),
     bar,
     source.total ? list(kind, source, days, signal) : nothing(),
   ];

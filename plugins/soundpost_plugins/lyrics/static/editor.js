@@ -1,14 +1,15 @@
-import { api, field, fill, form, h, newsLine, notice, panel, saveAndTell } from "soundpost";
+import { api, field, fill, form, h, newsLine, notice, panel, saveAndTell, t } from "soundpost";
 
 const FORMS = {
-  lyric: "Words",
-  tlyric: "Translation",
-  rlyric: "Romanisation",
-  lxlyric: "Word timings",
+  lyric: t("Words"),
+  tlyric: t("Translation"),
+  rlyric: t("Romanisation"),
+  lxlyric: t("Word timings"),
 };
-const NOTE = "Plain text, or timed lines such as [01:02.50]. Saving them blank removes them.";
-const FROM_A_FILE =
-  "These lyrics come from the .lrc file beside the song. What you save here is not shown while that file is there, so edit or remove the file instead.";
+const NOTE = t("Plain text, or timed lines such as [01:02.50]. Saving them blank removes them.");
+const FROM_A_FILE = t(
+  "These lyrics come from the .lrc file beside the song. What you save here is not shown while that file is there, so edit or remove the file instead.",
+);
 
 export async function lyricsPanel(song, signal) {
   const news = newsLine();
@@ -18,7 +19,9 @@ export async function lyricsPanel(song, signal) {
       lyrics = await api.get(`/songs/${song.id}/lyric`, { as_saved: true }, signal);
   } catch (error) {
     if (error.name !== "ApiError") throw error;
-    const words = `The present lyrics cannot be read, and saving replaces them. ${error.message}`;
+    const words = t("The present lyrics cannot be read, and saving replaces them. {reason}", {
+      reason: error.message,
+    });
     if (error.status !== 404) fill(news, notice("caution", words));
   }
   const { exists: hidden } = await api.get(`/songs/${song.id}/lyric/file`, {}, signal);
@@ -30,9 +33,11 @@ export async function lyricsPanel(song, signal) {
     saveAndTell(song, news, () =>
       api.put(`/songs/${song.id}/lyrics`, { ...values, lyric_source: "manual" }),
     );
-  const editor = form(save, fields, h("button.button.primary", "Save lyrics"), { isGuarded: true });
+  const editor = form(save, fields, h("button.button.primary", t("Save lyrics")), {
+    isGuarded: true,
+  });
   return panel(
-    { title: "Lyrics", note: NOTE },
+    { title: t("Lyrics"), note: NOTE },
     hidden && notice("caution", FROM_A_FILE),
     editor,
     news,

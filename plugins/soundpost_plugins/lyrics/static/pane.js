@@ -1,4 +1,4 @@
-import { api, emptyState, errorState, fill, h, player, position, seek } from "soundpost";
+import { api, emptyState, errorState, fill, h, player, position, seek, t } from "soundpost";
 
 const READING_PAUSE = 4000;
 const EARLY = 0.15;
@@ -47,7 +47,10 @@ export function lyricsPane(signal) {
       );
     else if (lyric) fill(element, h("p.plain", lyric));
     else
-      fill(element, emptyState("lyrics", "No lyrics", "Add them under “Edit” in the song's menu."));
+      fill(
+        element,
+        emptyState("lyrics", t("No lyrics"), t("Add them under “Edit” in the song's menu.")),
+      );
     follow();
   }
 

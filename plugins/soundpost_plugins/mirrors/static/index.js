@@ -1,6 +1,6 @@
-import { api, BUSY, count, facts, fill, h, poll } from "soundpost";
+import { api, BUSY, facts, fill, fromServer, h, poll, songCount, t } from "soundpost";
 
-const NOTE = "All of a mirrored source's songs are in the library, and are kept up to date.";
+const NOTE = t("All of a mirrored source's songs are in the library, and are kept up to date.");
 
 export default function (page) {
   page.section("sources", mirrorSwitches, { access: "administrator" });
@@ -17,12 +17,12 @@ async function mirrorSwitches({ signal }) {
   }
   poll("/mirrors", { signal, show, fail() {} });
   const elements = [...rows.values()].map((row) => row.element);
-  return h("section.manage.mirrors", h("h2", "Mirrors"), h("p.muted", NOTE), elements);
+  return h("section.manage.mirrors", h("h2", t("Mirrors")), h("p.muted", NOTE), elements);
 }
 
 function mirrorRow(first) {
   const path = `/mirrors/${encodeURIComponent(first.name)}`;
-  const label = `Mirror ${first.name}`;
+  const label = t("Mirror {name}", { name: first.name });
   const state = h(".muted");
   const toggle = h("button.switch", {
     type: "button",
@@ -32,8 +32,8 @@ function mirrorRow(first) {
   });
   function show({ enabled, syncing, songs, error }) {
     toggle.ariaChecked = String(enabled);
-    const news = enabled ? facts(count(songs, "song"), syncing && "Syncing …") : "Off";
-    fill(state, news, error && h(".problem", error));
+    const news = enabled ? facts(songCount(songs), syncing && t("Syncing …")) : t("Off");
+    fill(state, news, error && h(".problem", fromServer(error)));
   }
   async function onclick() {
     if (toggle.ariaBusy) return;

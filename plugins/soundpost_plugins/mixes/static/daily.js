@@ -1,14 +1,15 @@
 // The mixes on the home page. Each is drawn by the day, so a tile plays what its screen shows.
 import {
   api,
-  count,
   emptyState,
   h,
   hasRoute,
   heading,
   playButtons,
   section,
+  songCount,
   songList,
+  t,
   tile,
   whole,
 } from "soundpost";
@@ -25,7 +26,7 @@ const mixTile = (path, start, name, picture) =>
   tile({
     href: `#/mixes/${path}`,
     name,
-    note: "Mix",
+    note: t("Mix"),
     picture,
     symbol: "shuffle",
     ids: async () => idsIn(await mixOf(start)),
@@ -49,7 +50,7 @@ export async function mixesSection({ signal }) {
         mixTile(`genre/${encodeURIComponent(genre)}`, { genre }, genre, cover_url),
       ),
   ];
-  return tiles.length > 0 && section("Mixes for you", h(".shelf", tiles.slice(0, TILES)));
+  return tiles.length > 0 && section(t("Mixes for you"), h(".shelf", tiles.slice(0, TILES)));
 }
 
 export async function artistMixView({ params: { id }, signal }) {
@@ -62,10 +63,10 @@ export const genreMixView = ({ params: { genre }, signal }) => mixView(genre, { 
 async function mixView(name, start, signal) {
   const songs = await mixOf(start, signal);
   if (!songs.length)
-    return emptyState("shuffle", "Nothing here", "There is nothing to mix with this.");
+    return emptyState("shuffle", t("Nothing here"), t("There is nothing to mix with this."));
   const ids = () => idsIn(songs);
   return [
-    heading(`${name} mix`, count(songs.length, "song"), playButtons(ids)),
+    heading(t("{name} mix", { name }), songCount(songs.length), playButtons(ids)),
     songList({ source: whole(songs), ids, signal }).element,
   ];
 }

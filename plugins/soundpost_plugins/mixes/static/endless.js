@@ -9,6 +9,7 @@ import {
   queue,
   recall,
   remember,
+  t,
   toastError,
 } from "soundpost";
 
@@ -62,5 +63,5 @@ export function endlessSwitch() {
     remember("mixes:endless", isOn);
     prepare();
   };
-  return checkField("Endless", checkbox({ checked: isOn, onchange }));
+  return checkField(t("Endless"), checkbox({ checked: isOn, onchange }));
 }

@@ -1,4 +1,4 @@
-import { api, playList, toast } from "soundpost";
+import { api, playList, t, toast } from "soundpost";
 import { artistMixView, genreMixView, mixesSection } from "./daily.js";
 import { endlessSwitch, keepGoing } from "./endless.js";
 
@@ -20,8 +20,8 @@ const isMusic = ({ kind = "music" }) => kind === "music";
 function item(start, first = []) {
   const play = async () => {
     const { songs } = await api.get("/mix", start);
-    if (!songs.length) return toast("There is nothing to mix with this.");
+    if (!songs.length) return toast(t("There is nothing to mix with this."));
     return playList([...first, ...songs.map((song) => song.id)]);
   };
-  return [["Start a mix", play]];
+  return [[t("Start a mix"), play]];
 }

@@ -1,4 +1,4 @@
-import { api, count, formDialog, h } from "soundpost";
+import { api, formDialog, h, t } from "soundpost";
 
 const MOST_SONGS = 10_000;
 const MOST_PAGES = 2000;
@@ -16,13 +16,13 @@ export async function gather(route, top, tell, signal) {
       const inside = [];
       let cursor;
       do {
-        tell(`Found ${count(songs.size, "song")} so far…`);
+        tell(t("Found {count} song so far…|Found {count} songs so far…", { count: songs.size }));
         const page = await api.get(route, { path, cursor }, signal);
         for (const song of page.results) songs.set(song.dedup_key || song.source_data, song);
         inside.push(...page.folders.map((folder) => folder.path));
         cursor = page.next_cursor;
         if (songs.size > MOST_SONGS || ++pages > MOST_PAGES) {
-          throw new Error("This is too much to add at once. Choose a folder inside it.");
+          throw new Error(t("This is too much to add at once. Choose a folder inside it."));
         }
       } while (cursor);
       waiting.unshift(...inside);
@@ -30,7 +30,7 @@ export async function gather(route, top, tell, signal) {
   } finally {
     tell("");
   }
-  if (!songs.size) throw new Error("There are no songs in this folder.");
+  if (!songs.size) throw new Error(t("There are no songs in this folder."));
   if (songs.size > UNASKED && !(await isWanted(songs.size))) {
     throw new DOMException("Called off", "AbortError");
   }
@@ -39,8 +39,8 @@ export async function gather(route, top, tell, signal) {
 
 const isWanted = (total) =>
   formDialog(
-    `Add ${count(total, "song")}?`,
-    h("p", "They all join the library."),
-    "Add",
+    t("Add {count} song?|Add {count} songs?", { count: total }),
+    h("p", t("They all join the library.")),
+    t("Add"),
     () => true,
   );

@@ -1,4 +1,4 @@
-import { api, may, player, recall, refresh, reloadSong, remember, toast } from "soundpost";
+import { api, may, player, recall, refresh, reloadSong, remember, t, toast } from "soundpost";
 
 const MOST_REMEMBERED = 500;
 
@@ -15,13 +15,25 @@ export async function announceHealing() {
   if (!isPlaying) lookedUp = null;
   if (!isPlaying || isWaiting || !song || song.pinned) return;
   if (song.origin) {
-    announce(song, song.dedup_key, `has been healed, and now plays from ${song.plugin_entry_path}`);
+    const { title, plugin_entry_path: source } = song;
+    announce(
+      song,
+      song.dedup_key,
+      t("{title} has been healed, and now plays from {source}.", { title, source }),
+    );
   } else if (song.type === "local" && may("administrator") && lookedUp !== song.id) {
     // A song shows its file even while a substitute plays, since the file is tried first.
     lookedUp = song.id;
     const found = await api.get("/sources/substitutes", { song_id: song.id }).catch(() => null);
     for (const { id, plugin_entry_path: source } of found?.substitutes ?? [])
-      announce(song, id, `has been healed, and plays from ${source} while its file is away`);
+      announce(
+        song,
+        id,
+        t("{title} has been healed, and plays from {source} while its file is away.", {
+          title: song.title,
+          source,
+        }),
+      );
   }
 }
 
@@ -30,7 +42,7 @@ function announce(song, substitute, news) {
   const [told, healing] = [recall("healed", []), `${song.id} ${substitute}`];
   if (told.includes(healing) || !remember("healed", [...told, healing].slice(-MOST_REMEMBERED)))
     return;
-  toast(`${song.title} ${news}.`, {
-    action: may("administrator") && ["Undo", () => undoHealing(song.id)],
+  toast(news, {
+    action: may("administrator") && [t("Undo"), () => undoHealing(song.id)],
   });
 }

@@ -1,4 +1,4 @@
-import { lazy, player } from "soundpost";
+import { lazy, player, t } from "soundpost";
 import { announceHealing } from "./healing.js";
 import { behindLink, foundInSources } from "./search.js";
 import { sourcePanel } from "./source-panel.js";
@@ -8,7 +8,7 @@ export default function (page) {
   const access = "add_remote_songs";
   page.route("/sources", sourcesView, { access });
   page.route("/sources/:name", sourceView, { access });
-  page.navigation("Sources", "/sources", { symbol: "globe", access, order: 70 });
+  page.navigation(t("Sources"), "/sources", { symbol: "globe", access, order: 70 });
   page.section("search-elsewhere", foundInSources, { access, order: 10 });
   page.section("link", behindLink, { access, order: 10 });
 
@@ -16,12 +16,12 @@ export default function (page) {
     "/manage/sources",
     lazy(() => import("./health.js")),
   );
-  page.navigation("Sources", "/manage/sources", { order: 60 });
+  page.navigation(t("Sources"), "/manage/sources", { order: 60 });
   page.route(
     "/manage/review",
     lazy(() => import("./review.js")),
   );
-  page.navigation("Review", "/manage/review", { order: 70 });
+  page.navigation(t("Review"), "/manage/review", { order: 70 });
   const source = ({ song }) => song.type === "remote" && sourcePanel(song.id);
   page.section("song-details", source, { access: "administrator", order: 10 });
   player.changed.listen(announceHealing, page.signal);

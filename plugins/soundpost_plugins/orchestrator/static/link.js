@@ -1,24 +1,36 @@
 import {
   addResults,
   api,
-  count,
   emptyState,
+  fromServer,
   h,
   heading,
   playButtons,
   resultList,
   sections,
+  songCount,
+  t,
   toast,
 } from "soundpost";
 
 export const sourceErrors = (errors) =>
-  errors.map((each) => h("p.problem.aside", `${each.plugin_entry_path}: ${each.error}`));
+  errors.map((each) =>
+    h(
+      "p.problem.aside",
+      t("{name}: {reason}", { name: each.plugin_entry_path, reason: fromServer(each.error) }),
+    ),
+  );
 
 /** Buttons for all of a source's results, which `results()` gives. */
 export function resultButtons(results) {
   const ids = async () => addResults(await results());
-  const addAll = async () => toast(`Added ${count((await ids()).length, "song")} to the library`);
-  return playButtons(ids, { items: () => [["Add all to the library", addAll]] });
+  const addAll = async () =>
+    toast(
+      t("Added {count} song to the library|Added {count} songs to the library", {
+        count: (await ids()).length,
+      }),
+    );
+  return playButtons(ids, { items: () => [[t("Add all to the library"), addAll]] });
 }
 
 /** What is behind a pasted link. */
@@ -27,8 +39,8 @@ export async function linkView(url, signal) {
     const { results, errors } = await api.get("/sources/resolve", { url }, signal);
     return [
       heading(
-        "From this link",
-        count(results.length, "song"),
+        t("From this link"),
+        songCount(results.length),
         results.length > 0 && resultButtons(() => results),
       ),
       sourceErrors(errors),
@@ -37,6 +49,6 @@ export async function linkView(url, signal) {
   } catch (error) {
     if (error.status !== 404) throw error;
     const ways = await sections("unknown-link", { url }, signal);
-    return emptyState("globe", "Add this link", error.message, ways);
+    return emptyState("globe", t("Add this link"), error.message, ways);
   }
 }

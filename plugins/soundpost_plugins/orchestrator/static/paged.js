@@ -1,4 +1,4 @@
-import { actionButton, api, h } from "soundpost";
+import { actionButton, api, h, t } from "soundpost";
 
 const AT_ONCE = 20;
 
@@ -7,7 +7,9 @@ export async function paged(path, name, draw, query, signal) {
   const read = (offset) => api.get(path, { ...query, limit: AT_ONCE, offset }, signal);
   const first = await read(0);
   function into(container) {
-    const more = actionButton("Show more", async () => add(await read(container.children.length)));
+    const more = actionButton(t("Show more"), async () =>
+      add(await read(container.children.length)),
+    );
     function add(page) {
       container.append(...page[name].map(draw));
       more.hidden = container.children.length >= page.total;

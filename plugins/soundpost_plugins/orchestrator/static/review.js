@@ -5,6 +5,7 @@ import {
   date,
   facts,
   fill,
+  fromServer,
   h,
   heading,
   mediaUrl,
@@ -18,19 +19,20 @@ import {
   refresh,
   reloadSong,
   request,
+  t,
   toast,
 } from "soundpost";
 import { undoHealing } from "./healing.js";
 import { paged } from "./paged.js";
 import { unplayablePanel } from "./unplayable.js";
 
-const NOTE = "When a song's source dies and its substitute is in doubt, you decide.";
+const NOTE = t("When a song's source dies and its substitute is in doubt, you decide.");
 const FIELDS = {
-  title: "Title",
-  artist: "Artist",
-  album: "Album",
-  file_name: "File",
-  duration: "Length",
+  title: t("Title"),
+  artist: t("Artist"),
+  album: t("Album"),
+  file_name: t("File"),
+  duration: t("Length"),
 };
 
 export default async function reviewView({ signal }) {
@@ -41,21 +43,27 @@ export default async function reviewView({ signal }) {
     list("/sources/substitutes", "substitutes", rejectedRow, { rejected: true }),
     unplayablePanel(signal),
   ]);
-  const nothing = panel({ title: "Nothing is waiting", note: "No song needs your decision." });
+  const nothing = panel({
+    title: t("Nothing is waiting"),
+    note: t("No song needs your decision."),
+  });
   return [
-    heading("Review", NOTE),
+    heading(t("Review"), NOTE),
     h(
       ".stack",
       waiting.total ? waiting.into(h(".stack")) : nothing,
       unplayable,
       healed.total > 0 &&
         panel(
-          { title: "Healed", note: "These play from a substitute while their own copies fail." },
+          {
+            title: t("Healed"),
+            note: t("These play from a substitute while their own copies fail."),
+          },
           healed.into(panelRows()),
         ),
       rejected.total > 0 &&
         panel(
-          { title: "Rejected", note: "Healing never picks these." },
+          { title: t("Rejected"), note: t("Healing never picks these.") },
           rejected.into(panelRows()),
         ),
     ),
@@ -73,14 +81,26 @@ function candidatePanel({ id, song_id, song, candidate, plugin_entry_path: sourc
     return actionButton(label, work, { kind });
   };
   return panel(
-    { title: song.title, note: facts(song.artist, `found on ${source}`) },
-    notice("caution", `${reason[0].toUpperCase()}${reason.slice(1)}.`),
+    { title: song.title, note: facts(song.artist, t("found on {source}", { source })) },
+    notice(
+      "caution",
+      t("{sentence}.", { sentence: fromServer(reason).replace(/^./, (c) => c.toUpperCase()) }),
+    ),
     differences(song, candidate),
     listener(id, candidate.title),
     h(
       ".actions",
-      decide("Confirm", "confirm", `${song.title} now plays from ${source}.`, "primary"),
-      decide("Reject", "reject", `That recording will not be picked for ${song.title}.`),
+      decide(
+        t("Confirm"),
+        "confirm",
+        t("{title} now plays from {source}.", { title: song.title, source }),
+        "primary",
+      ),
+      decide(
+        t("Reject"),
+        "reject",
+        t("That recording will not be picked for {title}.", { title: song.title }),
+      ),
     ),
   );
 }
@@ -94,7 +114,7 @@ function differences(song, candidate) {
     const cells = [h("th", { scope: "row" }, label), h("td", ours || "–"), h("td", theirCell)];
     return (ours || theirs) && h("tr", cells);
   });
-  const top = h("tr", h("td"), h("th", "Your song"), h("th", "Candidate"));
+  const top = h("tr", h("td"), h("th", t("Your song")), h("th", t("Candidate")));
   return h("table.differences", h("thead", top), h("tbody", lines));
 }
 
@@ -116,29 +136,36 @@ function listener(id, title) {
       () => null,
       (error) => error,
     );
-    fill(problem, `It cannot be played. ${refusal?.message ?? "This browser cannot decode it."}`);
+    const reason = refusal?.message ?? t("This browser cannot decode it.");
+    fill(problem, t("It cannot be played. {reason}", { reason }));
   });
-  return h(".listener", named(`Listen to ${title}`, audio), problem);
+  return h(".listener", named(t("Listen to {title}", { title }), audio), problem);
 }
 
 function wording({ song, title, plugin_entry_path, status, reason, created_at }) {
-  const isConfirmed = status === "confirmed" && "confirmed";
+  const isConfirmed = status === "confirmed" && t("confirmed");
   return [
     h("div", facts(song.title, song.artist)),
     h(".muted", facts(title, plugin_entry_path, isConfirmed, date(created_at))),
-    status !== "rejected" && h(".muted.orchestrator-reason", reason),
+    status !== "rejected" && h(".muted.orchestrator-reason", fromServer(reason)),
   ];
 }
 
 function healedRow(copy) {
-  const undo = actionButton("Undo", () => undoHealing(copy.song_id));
-  return panelRow(wording(copy), named(`Undo the healing of ${copy.song.title}`, undo));
+  const undo = actionButton(t("Undo"), () => undoHealing(copy.song_id));
+  return panelRow(
+    wording(copy),
+    named(t("Undo the healing of {title}", { title: copy.song.title }), undo),
+  );
 }
 
 function rejectedRow(copy) {
-  const lift = actionButton("Allow again", async () => {
+  const lift = actionButton(t("Allow again"), async () => {
     await api.delete(`/songs/${copy.song_id}/source/rejected/${copy.id}`);
     refresh();
   });
-  return panelRow(wording(copy), named(`Allow it again for ${copy.song.title}`, lift));
+  return panelRow(
+    wording(copy),
+    named(t("Allow it again for {title}", { title: copy.song.title }), lift),
+  );
 }

@@ -1,13 +1,14 @@
-import { api, errorState, fill, h, resultList, section, sleep } from "soundpost";
+import { api, errorState, fill, h, resultList, section, sleep, t } from "soundpost";
 import { linkView, sourceErrors } from "./link.js";
 
 // Sources are other people's servers, so they are asked only once the typing has stopped.
 const SOURCE_PAUSE = 400;
 
 export const foundInSources = ({ keyword, signal }) =>
-  section("From the sources", meanwhile("Searching…", search(keyword, signal)));
+  section(t("From the sources"), meanwhile(t("Searching…"), search(keyword, signal)));
 
-export const behindLink = ({ url, signal }) => meanwhile("Looking it up…", linkView(url, signal));
+export const behindLink = ({ url, signal }) =>
+  meanwhile(t("Looking it up…"), linkView(url, signal));
 
 function meanwhile(words, content) {
   const element = h("div", h("p.muted.aside", { role: "status" }, words));
@@ -20,10 +21,11 @@ async function search(keyword, signal) {
   const { results, errors } = await api.get("/sources/search", { keyword }, signal);
   if (results.length || errors.length) return [sourceErrors(errors), resultList(results, signal)];
   const { sources } = await api.get("/sources", {}, signal);
-  if (sources.some((each) => each.can_search)) return h("p.muted.aside", "No source has it.");
+  if (sources.some((each) => each.can_search)) return h("p.muted.aside", t("No source has it."));
   return h(
     "p.muted.aside",
-    "No source is switched on. ",
-    h("a", { href: "#/sources" }, "About sources"),
+    t("No source is switched on."),
+    " ",
+    h("a", { href: "#/sources" }, t("About sources")),
   );
 }

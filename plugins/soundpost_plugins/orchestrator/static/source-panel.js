@@ -1,4 +1,16 @@
-import { api, button, date, definitions, facts, fill, h, refresh, reloadSong } from "soundpost";
+import {
+  api,
+  button,
+  date,
+  definitions,
+  facts,
+  fill,
+  fromServer,
+  h,
+  refresh,
+  reloadSong,
+  t,
+} from "soundpost";
 
 export async function sourcePanel(id) {
   const path = `/songs/${id}/source`;
@@ -23,19 +35,19 @@ export async function sourcePanel(id) {
     fill(
       panel,
       definitions({
-        Source: origin.plugin_entry_path || origin.source_url,
-        Healed: substitute ? date(substitute.created_at) : "No",
-        "Plays from": standIn,
-        Because: substitute?.reason,
-        Pinned: pinned && "It keeps to this source, and is never healed.",
+        [t("Source")]: origin.plugin_entry_path || origin.source_url,
+        [t("Healed")]: substitute ? date(substitute.created_at) : t("No"),
+        [t("Plays from")]: standIn,
+        [t("Because")]: fromServer(substitute?.reason),
+        [t("Pinned")]: pinned && t("It keeps to this source, and is never healed."),
       }),
       problem,
       h(
         ".actions",
-        substitute && change("Undo the healing", () => api.post(`${path}/undo`)),
+        substitute && change(t("Undo the healing"), () => api.post(`${path}/undo`)),
         pinned
-          ? change("Allow healing", () => api.delete(`${path}/pin`))
-          : change("Keep to this source", () => api.post(`${path}/pin`)),
+          ? change(t("Allow healing"), () => api.delete(`${path}/pin`))
+          : change(t("Keep to this source"), () => api.post(`${path}/pin`)),
       ),
     );
   }

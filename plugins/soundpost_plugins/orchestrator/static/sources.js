@@ -6,6 +6,7 @@ import {
   field,
   fill,
   formDialog,
+  fromServer,
   go,
   h,
   heading,
@@ -14,35 +15,37 @@ import {
   may,
   resultRow,
   sections,
+  t,
   virtualList,
 } from "soundpost";
 import { gather } from "./gathering.js";
 import { resultButtons } from "./link.js";
 
 async function pasteLink() {
-  const input = field("Link", h("input", { name: "url", type: "url", required: true }));
-  const url = await formDialog("Paste a link", input, "Look it up", (values) => values.url);
+  const input = field(t("Link"), h("input", { name: "url", type: "url", required: true }));
+  const url = await formDialog(t("Paste a link"), input, t("Look it up"), (values) => values.url);
   if (url) go(link("/search", { q: url }));
 }
 
 export async function sourcesView({ signal }) {
   const { sources } = await api.get("/sources", {}, signal);
-  const paste = button("Paste a link", pasteLink, { symbol: "plus" });
+  const paste = button(t("Paste a link"), pasteLink, { symbol: "plus" });
   if (!sources.length) {
-    const advice = "A source is a plugin that finds songs elsewhere, such as on a WebDAV share.";
+    const advice = t("A source is a plugin that finds songs elsewhere, such as on a WebDAV share.");
     const manage =
       may("administrator") &&
-      h("a.button.primary", { href: "#/manage/plugins" }, "See the plugins");
-    return emptyState("globe", "No source is switched on", advice, manage, paste);
+      h("a.button.primary", { href: "#/manage/plugins" }, t("See the plugins"));
+    return emptyState("globe", t("No source is switched on"), advice, manage, paste);
   }
   const added = await sections("sources", {}, signal);
-  return [heading("Sources", "Songs from elsewhere", paste), sources.map(sourceRow), added];
+  return [heading(t("Sources"), t("Songs from elsewhere"), paste), sources.map(sourceRow), added];
 }
 
-function sourceRow({ name, summary, can_browse, can_search, can_resolve }) {
+function sourceRow({ name, summary: english, can_browse, can_search, can_resolve }) {
+  const summary = fromServer(english);
   if (can_browse) return linkRow(`#/sources/${name}`, "globe", name, h("span.clip", summary));
-  const searching = can_resolve ? "Search and links" : "Search only";
-  const way = can_search ? searching : can_resolve && "Links only";
+  const searching = can_resolve ? t("Search and links") : t("Search only");
+  const way = can_search ? searching : can_resolve && t("Links only");
   const row = linkRow("#/search", "globe", name, h("span.clip", facts(way, summary)));
   if (can_resolve && !can_search) {
     row.addEventListener("click", (event) => {
@@ -91,9 +94,9 @@ export async function sourceView({ params: { name }, query, signal }) {
     h(
       "a.up",
       { href: query.path ? `#${here}` : "#/sources" },
-      `‹ ${query.path ? name : "Sources"}`,
+      `‹ ${query.path ? name : t("Sources")}`,
     ),
     heading(query.title ?? name, progress, source.total > 0 && resultButtons(all)),
-    source.total ? list.element : emptyState("folder", "This folder is empty", ""),
+    source.total ? list.element : emptyState("folder", t("This folder is empty"), ""),
   ];
 }

@@ -1,15 +1,17 @@
 import {
   actionButton,
   api,
-  count,
   date,
   facts,
+  fromServer,
   h,
   named,
   panel,
   panelRow,
   panelRows,
   refresh,
+  songCount,
+  t,
   toast,
   verdict,
 } from "soundpost";
@@ -18,29 +20,39 @@ import { paged } from "./paged.js";
 export async function unplayablePanel(signal) {
   const list = await paged("/sources/unplayable", "songs", songRow, {}, signal);
   const { total, remote, unchecked, missing } = list;
-  const note = remote > 0 && `${remote - unchecked} of ${count(remote, "remote song")} checked`;
+  const note =
+    remote > 0 &&
+    t("{checked} of {count} remote song checked|{checked} of {count} remote songs checked", {
+      checked: remote - unchecked,
+      count: remote,
+    });
   const files = h(
     "a",
     { href: "#/manage/library" },
-    `${count(missing, "song")} with missing files`,
+    t("{count} song with missing files|{count} songs with missing files", { count: missing }),
   );
   return panel(
-    { title: "No working copy", note: facts(total > 0 && count(total, "song"), note) },
-    total ? list.into(panelRows()) : h("p.muted", "No song is known to be dead."),
-    missing > 0 && h("p.muted", "Not listed here: ", files, "."),
+    { title: t("No working copy"), note: facts(total > 0 && songCount(total), note) },
+    total ? list.into(panelRows()) : h("p.muted", t("No song is known to be dead.")),
+    missing > 0 && h("p.muted", t("Not listed here: {songs}.", { songs: files })),
   );
 }
 
 function songRow({ song_id, title, artist, album, reason, is_waiting, since }) {
-  const check = actionButton("Check again", async () => {
+  const check = actionButton(t("Check again"), async () => {
     const { plays } = await api.post(`/songs/${song_id}/source/check`);
-    toast(`${title} ${plays ? "plays again" : "still has no working copy"}.`, { isError: !plays });
+    toast(
+      plays
+        ? t("{title} plays again.", { title })
+        : t("{title} still has no working copy.", { title }),
+      { isError: !plays },
+    );
     refresh();
   });
   const words = [
-    h("div", facts(title, artist), " ", is_waiting && verdict("caution", "Waits for review")),
-    h(".muted", facts(album, `since ${date(since)}`)),
-    h(".muted.orchestrator-reason", reason),
+    h("div", facts(title, artist), " ", is_waiting && verdict("caution", t("Waits for review"))),
+    h(".muted", facts(album, t("since {date}", { date: date(since) }))),
+    h(".muted.orchestrator-reason", fromServer(reason)),
   ];
-  return panelRow(words, named(`Check ${title} again`, check));
+  return panelRow(words, named(t("Check {title} again", { title }), check));
 }

@@ -1,9 +1,9 @@
-import { lazy } from "soundpost";
+import { lazy, t } from "soundpost";
 
 export default function (page) {
   page.route(
     "/manage/organise",
     lazy(() => import("./organise.js")),
   );
-  page.navigation("Organise", "/manage/organise", { order: 30 });
+  page.navigation(t("Organise"), "/manage/organise", { order: 30 });
 }

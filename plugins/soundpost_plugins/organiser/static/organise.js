@@ -5,12 +5,13 @@ import {
   checkbox,
   checkField,
   confirmDialog,
-  count,
   field,
   figures,
   form,
+  fromServer,
   h,
   heading,
+  inList,
   newsLine,
   notice,
   panel,
@@ -19,19 +20,27 @@ import {
   QUIET,
   redrawing,
   setProgress,
+  t,
 } from "soundpost";
 
 const PROGRESS = "/songs/organize/progress?limit=1000";
 const USUAL = "{album_artist}/{album}/{track:02} {title}";
-const FIELDS =
-  "Use {title}, {artist}, {album}, {album_artist}, {genre}, {track}, {disc}, {year} and {format}. A / starts a folder, and {track:02} pads with zeros.";
+const FIELDS = t("Use {fields} and {last}. A / starts a folder, and {padded} pads with zeros.", {
+  fields: inList(
+    ["title", "artist", "album", "album_artist", "genre", "track", "disc", "year"].map(
+      (name) => `{${name}}`,
+    ),
+  ),
+  last: "{format}",
+  padded: "{track:02}",
+});
 const UNDER_WAY = {
-  waiting: "Waiting for a scan to end…",
-  planning: "Working out the moves…",
-  moving: "Moving files…",
-  cancelling: "Stopping…",
+  waiting: t("Waiting for a scan to end…"),
+  planning: t("Working out the moves…"),
+  moving: t("Moving files…"),
+  cancelling: t("Stopping…"),
 };
-const ENDED = { completed: "Finished", cancelled: "Cancelled", failed: "Failed" };
+const ENDED = { completed: t("Finished"), cancelled: t("Cancelled"), failed: t("Failed") };
 
 export default async function organiseView({ signal }) {
   const first = await api.get(PROGRESS, undefined, signal);
@@ -40,23 +49,25 @@ export default async function organiseView({ signal }) {
   const breakLinks = checkbox({ checked: first.break_links });
   const typed = () => ({ pattern: pattern.value, break_links: breakLinks.checked });
   const fields = [
-    field("Pattern", pattern, FIELDS),
+    field(t("Pattern"), pattern, FIELDS),
     checkField(
-      "Also move files that playlist files or links point to",
+      t("Also move files that playlist files or links point to"),
       breakLinks,
-      "Those files and links stop working in other programs. Playlists here keep their songs.",
+      t("Those files and links stop working in other programs. Playlists here keep their songs."),
     ),
   ];
   const preview = () => start({ ...typed(), dry_run: true });
-  const asking = form(preview, fields, h("button.button", "Preview"));
+  const asking = form(preview, fields, h("button.button", t("Preview")));
 
   let run = first;
-  const move = actionButton("Move the files…", confirmMove, { kind: "primary" });
-  const cancel = actionButton("Cancel", () => api.post("/songs/organize/cancel").finally(readNow));
+  const move = actionButton(t("Move the files…"), confirmMove, { kind: "primary" });
+  const cancel = actionButton(t("Cancel"), () =>
+    api.post("/songs/organize/cancel").finally(readNow),
+  );
   const [state, trouble, outcome] = [h("span", { role: "status" }), newsLine(), h(".form")];
-  const bar = progressBar("Progress");
+  const bar = progressBar(t("Progress"));
   const results = panel(
-    { title: "Moves", note: state, beside: [cancel, move] },
+    { title: t("Moves"), note: state, beside: [cancel, move] },
     bar,
     trouble,
     outcome,
@@ -67,8 +78,11 @@ export default async function organiseView({ signal }) {
 
   async function confirmMove() {
     const request = typed();
-    const consequence = `${count(run.counts.ok, "file")} will move. There is no undo.`;
-    if (await confirmDialog("Move the files?", consequence, "Move")) await start(request);
+    const consequence = t(
+      "{count} file will move. There is no undo.|{count} files will move. There is no undo.",
+      { count: run.counts.ok },
+    );
+    if (await confirmDialog(t("Move the files?"), consequence, t("Move"))) await start(request);
   }
 
   function show(latest) {
@@ -82,9 +96,9 @@ export default async function organiseView({ signal }) {
     bar.hidden = cancel.hidden = !isRunning;
     setProgress(bar, run.done, run.total);
     showState(
-      isPreview ? "A preview: nothing has moved" : (UNDER_WAY[run.status] ?? ENDED[run.status]),
+      isPreview ? t("A preview: nothing has moved") : (UNDER_WAY[run.status] ?? ENDED[run.status]),
     );
-    showTrouble(run.error);
+    showTrouble(fromServer(run.error));
     showOutcome(run.dry_run, run.counts, isRunning ? [] : run.results);
     return isRunning ? BUSY : QUIET;
   }
@@ -93,17 +107,27 @@ export default async function organiseView({ signal }) {
   const fail = (error) => showTrouble(error.message);
   show(first);
   const readNow = poll(PROGRESS, { signal, show, fail, firstAfter: BUSY });
-  const top = heading("Organise", "Move and rename files by their tags. Songs keep their history.");
-  return [top, panel({ title: "Where files go" }, asking), results];
+  const top = heading(
+    t("Organise"),
+    t("Move and rename files by their tags. Songs keep their history."),
+  );
+  return [top, panel({ title: t("Where files go") }, asking), results];
 }
 
 function describe(isPreview, { ok = 0, skip = 0, conflict = 0, error = 0 }, results) {
-  const [moving, staying] = isPreview ? ["Would move", "Would stay"] : ["Moved", "Stayed"];
-  const stays = (each) => h("li", h(".path", each.old_path), h(".muted", each.error));
+  const [moving, staying] = isPreview
+    ? [t("Would move"), t("Would stay")]
+    : [t("Moved"), t("Stayed")];
+  const stays = (each) => h("li", h(".path", each.old_path), h(".muted", fromServer(each.error)));
   const moves = (each) =>
-    h("li", h(".path.muted", each.old_path), h(".path", `→ ${each.new_path}`), each.warning);
+    h(
+      "li",
+      h(".path.muted", each.old_path),
+      h(".path", `→ ${each.new_path}`),
+      fromServer(each.warning),
+    );
   return [
-    figures({ [moving]: ok, [staying]: conflict + error, "Already in place": skip }),
+    figures({ [moving]: ok, [staying]: conflict + error, [t("Already in place")]: skip }),
     list(staying, conflict + error, results.filter((each) => each.error).map(stays)),
     list(moving, ok, results.filter((each) => !each.error).map(moves)),
   ];
@@ -111,10 +135,10 @@ function describe(isPreview, { ok = 0, skip = 0, conflict = 0, error = 0 }, resu
 
 function list(title, total, entries) {
   if (!entries.length) return null;
-  const cut = total > entries.length ? ` (the first ${entries.length.toLocaleString("en")})` : "";
+  const count = entries.length;
   return h(
     "div",
-    h("h3", title, cut),
+    h("h3", total > count ? t("{title} (the first {count})", { title, count }) : title),
     h("ul.problems", { tabIndex: 0, "aria-label": title }, entries),
   );
 }

@@ -1,4 +1,4 @@
-import { api, checkbox, checkField, formDialog, h } from "soundpost";
+import { api, checkbox, checkField, formDialog, h, t } from "soundpost";
 
 /** Ask who may see a playlist and who may add to it, and `save` that. */
 export async function chooseAudience(playlist, save) {
@@ -8,16 +8,16 @@ export async function chooseAudience(playlist, save) {
     .filter((name) => name !== playlist.owner)
     .map((name) => checkbox({ value: name, checked: playlist.contributors.includes(name) }));
   const fields = [
-    h("fieldset.ticks", h("legend", "Who can listen"), checkField("Everyone here", everyone)),
+    h("fieldset.ticks", h("legend", t("Who can listen")), checkField(t("Everyone here"), everyone)),
     boxes.length > 0 &&
       h(
         "fieldset.ticks",
-        h("legend", "Who can listen and add songs"),
+        h("legend", t("Who can listen and add songs")),
         boxes.map((box) => checkField(box.value, box)),
       ),
-    h("p.muted", "With nothing ticked, it is private."),
+    h("p.muted", t("With nothing ticked, it is private.")),
   ];
-  return formDialog("Who can see it", fields, "Save", () =>
+  return formDialog(t("Who can see it"), fields, t("Save"), () =>
     save({
       public: everyone.checked,
       contributors: boxes.filter((box) => box.checked).map((box) => box.value),

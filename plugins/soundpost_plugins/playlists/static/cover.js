@@ -1,4 +1,4 @@
-import { api, field, formDialog, h, may, refresh } from "soundpost";
+import { api, field, formDialog, h, may, refresh, t } from "soundpost";
 
 const IMAGES = "image/jpeg,image/png,image/gif,image/webp,image/bmp";
 
@@ -10,12 +10,13 @@ export function coverItems({ id, may: right, cover_url }) {
       body.set("file", file);
       return api.post(`/playlists/${id}/cover`, body);
     };
-    if (await formDialog("Choose a cover", field("Picture", input), "Use it", submit)) refresh();
+    if (await formDialog(t("Choose a cover"), field(t("Picture"), input), t("Use it"), submit))
+      refresh();
   }
   async function clear() {
     await api.put(`/playlists/${id}`, { cover_url: "" });
     refresh();
   }
   if (right !== "edit" || !may("member")) return [];
-  return [["Choose a cover", choose], cover_url && ["Take the cover from its songs", clear]];
+  return [[t("Choose a cover"), choose], cover_url && [t("Take the cover from its songs"), clear]];
 }

@@ -1,16 +1,4 @@
-import {
-  api,
-  button,
-  count,
-  facts,
-  field,
-  form,
-  go,
-  h,
-  openDialog,
-  showMarks,
-  toast,
-} from "soundpost";
+import { api, button, facts, field, form, go, h, openDialog, showMarks, t, toast } from "soundpost";
 import { idsInPlaylist, isFavourites, starredNow } from "./entries.js";
 
 /** Those that the user may add songs to. */
@@ -21,22 +9,25 @@ export async function openPlaylists(type) {
 
 export async function addToPlaylist(ids, type = "normal") {
   const open = await openPlaylists(type);
-  const playlist = await openDialog("Add to a playlist", (close) => {
+  const playlist = await openDialog(t("Add to a playlist"), (close) => {
     const choice = (each) =>
       h(
         "button",
         { onclick: () => close(each) },
-        h("span.clip", facts(each.name, each.may === "add" && `by ${each.owner}`)),
+        h(
+          "span.clip",
+          facts(each.name, each.may === "add" && t("by {owner}", { owner: each.owner })),
+        ),
         h("span.muted", each.song_count),
       );
     const create = async ({ name }) => close(await api.post("/playlists", { name, type }));
     const name = field(
-      "New playlist",
+      t("New playlist"),
       h("input", { name: "name", required: true, autocomplete: "off" }),
     );
     return [
       h(".choices", open.map(choice)),
-      form(create, name, h("button.button.primary", "Create")),
+      form(create, name, h("button.button.primary", t("Create"))),
     ];
   });
   if (playlist) await addTo(playlist, ids);
@@ -51,26 +42,41 @@ export async function addTo(playlist, ids) {
   if (repeats === undefined) return;
   const body = { song_ids: ids, repeats };
   const { added, skipped } = await api.post(`/playlists/${playlist.id}/songs`, body);
-  const left = skipped ? `; ${skipped} already there or of another kind` : "";
-  toast(`Added ${count(added, "song")} to ${playlist.name}${left}`, {
-    action: ["Open", () => go(`#/playlists/${playlist.id}`)],
+  const news = t("Added {count} song to {name}|Added {count} songs to {name}", {
+    count: added,
+    name: playlist.name,
   });
+  toast(
+    skipped
+      ? t("{news}; {count} already there or of another kind", { news, count: skipped })
+      : news,
+    {
+      action: [t("Open"), () => go(`#/playlists/${playlist.id}`)],
+    },
+  );
   if (isFavourites(playlist)) showMarks("song", await idsInPlaylist(playlist.id), starredNow());
 }
 
 /** Resolves to whether to add them again, or to undefined if nothing is to be added. */
+function alreadyIn({ name }, count, total) {
+  if (total === 1) return t("This song is already in {name}.", { name });
+  if (count === total) return t("These songs are already in {name}.", { name });
+  return t(
+    "{count} of these songs is already in {name}.|{count} of these songs are already in {name}.",
+    { count, name },
+  );
+}
+
 function askToRepeat(playlist, again, total) {
-  const some =
-    again === total ? "These songs are" : `${again} of these songs ${again > 1 ? "are" : "is"}`;
-  return openDialog("Add again?", (close) =>
+  return openDialog(t("Add again?"), (close) =>
     h(
       ".form",
-      h("p", `${total === 1 ? "This song is" : some} already in ${playlist.name}.`),
+      h("p", alreadyIn(playlist, again, total)),
       h(
         ".actions",
-        button("Cancel", () => close()),
-        again < total && button("Add only the new", () => close(false)),
-        button("Add again", () => close(true), { kind: "primary" }),
+        button(t("Cancel"), () => close()),
+        again < total && button(t("Add only the new"), () => close(false)),
+        button(t("Add again"), () => close(true), { kind: "primary" }),
       ),
     ),
   );

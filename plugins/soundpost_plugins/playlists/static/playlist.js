@@ -2,13 +2,13 @@ import {
   api,
   button,
   confirmDialog,
-  count,
   cover,
   downloadExport,
   emptyState,
   facts,
   field,
   formDialog,
+  fromServer,
   go,
   h,
   hero,
@@ -25,6 +25,7 @@ import {
   refresh,
   sections,
   showMarks,
+  songCount,
   songList,
   songsByIds,
   t,
@@ -98,14 +99,17 @@ export async function playlistView({ params, signal }) {
     };
     change(ids.toSpliced(index, 1), undefined, async () => {
       await api.delete(`${path}/songs/${song_id}`, { occurrence });
-      toast(`Removed from ${playlist.name}`, { action: ["Undo", undo] });
+      toast(t("Removed from {name}", { name: playlist.name }), { action: [t("Undo"), undo] });
       show({ starred_at: null });
     });
   }
 
   async function removeMany(indexes) {
-    const question = `Remove ${count(indexes.length, "song")} from ${playlist.name}?`;
-    if (!(await confirmDialog(question, "They stay in the library.", "Remove"))) return;
+    const question = t("Remove {count} song from {name}?|Remove {count} songs from {name}?", {
+      count: indexes.length,
+      name: playlist.name,
+    });
+    if (!(await confirmDialog(question, t("They stay in the library."), t("Remove")))) return;
     const gone = new Set(indexes);
     const entries = entriesOf(ids).filter((_entry, index) => gone.has(index));
     const left = ids.filter((_id, index) => !gone.has(index));
@@ -116,7 +120,7 @@ export async function playlistView({ params, signal }) {
     songId === player.song?.id &&
     occurrence(ids, index) === Math.min(occurrence(queue.ids, queue.index), timesIn(ids, songId));
   const extraItems = (index) => [
-    mayList !== "listen" && ["Remove from this playlist", () => remove(index)],
+    mayList !== "listen" && [t("Remove from this playlist"), () => remove(index)],
   ];
   const list = songList({
     source,
@@ -128,20 +132,20 @@ export async function playlistView({ params, signal }) {
     // Favorites need none, as any selection can be taken out of them.
     selectionItems: (indexes) => [
       mayList !== "listen" &&
-        !isBuiltIn && ["Remove from this playlist", () => removeMany(indexes)],
+        !isBuiltIn && [t("Remove from this playlist"), () => removeMany(indexes)],
     ],
     isCurrent,
   });
   const symbol = isBuiltIn ? "heart" : "playlist";
   const items = () => playlistItems(playlist, path, isBuiltIn, rules);
   const advice = isBuiltIn
-    ? "Choose the heart beside a song to keep it here."
+    ? t("Choose the heart beside a song to keep it here.")
     : playlist.smart
-      ? "Songs appear here as soon as they pass its rules."
-      : "Choose “Add to a playlist” in the menu of a song or an album.";
+      ? t("Songs appear here as soon as they pass its rules.")
+      : t("Choose “Add to a playlist” in the menu of a song or an album.");
   const controls = ids.length
     ? playButtons(() => ids, { items, context, type: playlist.type })
-    : [rules && button("Edit the rules", () => go(`#${path}/rules`)), menuButton(items)];
+    : [rules && button(t("Edit the rules"), () => go(`#${path}/rules`)), menuButton(items)];
   return [
     hero(
       cover(playlist.cover_url, 400, symbol, playlist.name),
@@ -149,16 +153,16 @@ export async function playlistView({ params, signal }) {
       [
         playlist.description,
         facts(
-          count(ids.length, "song"),
+          songCount(ids.length),
           length(playlist.duration),
-          playlist.smart && "smart",
+          playlist.smart && t("smart"),
           audienceOf(playlist),
         ),
       ],
       controls,
     ),
-    problems.map((problem) => notice("caution", problem)),
-    ids.length ? list.element : emptyState(symbol, "Nothing here yet", advice),
+    problems.map((problem) => notice("caution", fromServer(problem))),
+    ids.length ? list.element : emptyState(symbol, t("Nothing here yet"), advice),
     await sections("playlist", { playlist }, signal),
   ];
 }
@@ -181,32 +185,35 @@ function sortSongs(path) {
 function playlistItems(playlist, path, isBuiltIn, rules) {
   const changing = (request) => async () => (await request()) && refresh();
   const save = (values) => api.put(path, values);
-  const edit = () => formDialog("Edit the playlist", playlistFields(playlist), "Save", save);
+  const edit = () => formDialog(t("Edit the playlist"), playlistFields(playlist), t("Save"), save);
   const isOwn = playlist.may === "edit" && !isBuiltIn;
   const pinned = !playlist.pinned_at;
   const remove = async () => {
-    const consequence = "Its songs stay in the library.";
-    if (!(await confirmDialog(`Delete ${playlist.name}?`, consequence, "Delete"))) return;
+    const consequence = t("Its songs stay in the library.");
+    if (
+      !(await confirmDialog(t("Delete {name}?", { name: playlist.name }), consequence, t("Delete")))
+    )
+      return;
     await api.delete(path);
     go("#/playlists", { replace: true });
   };
   const download = async (withSecrets) => {
     const masked = await downloadExport(`${path}/m3u`, withSecrets);
-    const action = may("administrator") && ["Download with them", () => download(true)];
+    const action = may("administrator") && [t("Download with them"), () => download(true)];
     if (masked) toast(masked, { action });
   };
   const shuffle = () => save({ rules: { ...rules, seed: newSeed() } });
   return [
-    rules && ["Edit the rules", () => go(`#${path}/rules`)],
+    rules && [t("Edit the rules"), () => go(`#${path}/rules`)],
     playlist.may === "edit" &&
       !playlist.smart &&
       playlist.song_count > 1 && [t("Sort its songs"), changing(() => sortSongs(path))],
-    rules?.sort?.some((key) => key.endsWith("random")) && ["Draw again", changing(shuffle)],
-    isOwn && ["Rename or describe", changing(edit)],
-    isOwn && ["Who can see it", changing(() => chooseAudience(playlist, save))],
-    [pinned ? "Pin to the top" : "Unpin", changing(() => api.put(`${path}/pin`, { pinned }))],
+    rules?.sort?.some((key) => key.endsWith("random")) && [t("Draw again"), changing(shuffle)],
+    isOwn && [t("Rename or describe"), changing(edit)],
+    isOwn && [t("Who can see it"), changing(() => chooseAudience(playlist, save))],
+    [pinned ? t("Pin to the top") : t("Unpin"), changing(() => api.put(`${path}/pin`, { pinned }))],
     ...menuItems("playlist", playlist),
-    ["Download as M3U", () => download(false)],
-    isOwn && ["Delete the playlist", remove],
+    [t("Download as M3U"), () => download(false)],
+    isOwn && [t("Delete the playlist"), remove],
   ];
 }

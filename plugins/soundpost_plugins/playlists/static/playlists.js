@@ -1,18 +1,21 @@
 import {
   api,
   button,
-  count,
   facts,
   field,
   formDialog,
+  fromServer,
   go,
   grid,
   h,
   heading,
+  inList,
   may,
   me,
   pagedRoute,
   sections,
+  songCount,
+  t,
   tile,
   toast,
 } from "soundpost";
@@ -21,22 +24,26 @@ import { showUnmatched } from "./unmatched.js";
 
 export function playlistFields({ name, description } = {}) {
   return [
-    field("Name", h("input", { name: "name", value: name, required: true, autocomplete: "off" })),
-    field("Description", h("textarea", { name: "description", value: description })),
+    field(
+      t("Name"),
+      h("input", { name: "name", value: name, required: true, autocomplete: "off" }),
+    ),
+    field(t("Description"), h("textarea", { name: "description", value: description })),
   ];
 }
 
 async function create() {
   const submit = (values) => api.post("/playlists", values);
-  const made = await formDialog("New playlist", playlistFields(), "Create", submit);
+  const made = await formDialog(t("New playlist"), playlistFields(), t("Create"), submit);
   if (made) go(`#/playlists/${made.id}`);
 }
 
 /** Whose it is, or for one's own who else sees it. */
 export function audienceOf({ owner, labels, contributors, public: isPublic }) {
-  if (labels.includes("auto_created")) return "from the library";
-  if (owner !== me.name) return `by ${owner}`;
-  return isPublic ? "visible to all" : contributors.length > 0 && `with ${contributors.join(", ")}`;
+  if (labels.includes("auto_created")) return t("from the library");
+  if (owner !== me.name) return t("by {owner}", { owner });
+  if (isPublic) return t("visible to all");
+  return contributors.length > 0 && t("with {names}", { names: inList(contributors) });
 }
 
 async function upload() {
@@ -47,11 +54,11 @@ async function upload() {
     body.set("file", file);
     return api.post("/playlists/upload", body, { file_name: file.name });
   };
-  const fields = field("M3U, PLS, XSPF or NSP file", input);
-  const made = await formDialog("Import a playlist", fields, "Import", submit);
+  const fields = field(t("M3U, PLS, XSPF or NSP file"), input);
+  const made = await formDialog(t("Import a playlist"), fields, t("Import"), submit);
   if (!made) return;
   if (made.unmatched.length) await showUnmatched(made.unmatched);
-  for (const warning of made.warnings ?? []) toast(warning);
+  for (const warning of made.warnings ?? []) toast(fromServer(warning));
   go(`#/playlists/${made.playlist.id}`);
 }
 
@@ -60,10 +67,12 @@ const playlistTile = (playlist) =>
     href: `#/playlists/${playlist.id}`,
     name: playlist.name,
     note: facts(
-      count(playlist.song_count, playlist.type === "radio" ? "radio" : "song"),
-      playlist.smart && "smart",
+      playlist.type === "radio"
+        ? t("{count} radio|{count} radios", { count: playlist.song_count })
+        : songCount(playlist.song_count),
+      playlist.smart && t("smart"),
       audienceOf(playlist),
-      playlist.pinned_at && "pinned",
+      playlist.pinned_at && t("pinned"),
     ),
     picture: playlist.cover_url,
     symbol: playlist.type === "radio" ? "radio" : "playlist",
@@ -72,14 +81,19 @@ const playlistTile = (playlist) =>
 
 export async function playlistsView({ signal }) {
   const playlists = await pagedRoute("/playlists", "playlists", {}, signal);
-  const add = may("member") && button("New playlist", create, { symbol: "plus" });
+  const add = may("member") && button(t("New playlist"), create, { symbol: "plus" });
   const others = add && [
-    button("New smart playlist", () => go("#/playlists/new/rules")),
-    button("Import", upload),
+    button(t("New smart playlist"), () => go("#/playlists/new/rules")),
+    button(t("Import"), upload),
   ];
   return [
-    heading("Playlists", count(playlists.total, "playlist"), add, others),
+    heading(
+      t("Playlists"),
+      t("{count} playlist|{count} playlists", { count: playlists.total }),
+      add,
+      others,
+    ),
     await sections("playlists", {}, signal),
-    grid(playlists, playlistTile, "Playlists", signal),
+    grid(playlists, playlistTile, t("Playlists"), signal),
   ];
 }

@@ -1,8 +1,8 @@
 // Rules of which all, any or none must pass. A group may hold further groups.
-import { button, h, iconButton, select } from "soundpost";
+import { button, h, iconButton, select, t } from "soundpost";
 import { ruleRow } from "./rule-row.js";
 
-const WORDS = { all: "all", any: "any", "!any": "none", "!all": "not all" };
+const WORDS = { all: t("all"), any: t("any"), "!any": t("none"), "!all": t("not all") };
 const DEEPEST = 8;
 export const NEW_RULE = { field: "genre", operator: "matches" };
 
@@ -29,7 +29,7 @@ export function ruleGroup(criterion, editor, depth = 1) {
       addRule.focus();
       editor.changed();
     };
-    const label = nests ? "Remove this group" : "Remove this rule";
+    const label = nests ? t("Remove this group") : t("Remove this rule");
     const item = h("li", part.element, iconButton("close", label, remove));
     parts.add(part);
     list.append(item);
@@ -41,12 +41,12 @@ export function ruleGroup(criterion, editor, depth = 1) {
     editor.changed();
   };
   const addRule = button(
-    "Add a rule",
+    t("Add a rule"),
     adding(() => NEW_RULE),
     { symbol: "plus" },
   );
   const newGroup = () => ({ [word.endsWith("all") ? "any" : "all"]: [NEW_RULE] });
-  const addGroup = depth < DEEPEST && button("Add a group", adding(newGroup));
+  const addGroup = depth < DEEPEST && button(t("Add a group"), adding(newGroup));
   for (const each of given.all ?? given.any) add(each);
 
   /** A group whose rules are all still being typed is left out. */
@@ -57,11 +57,11 @@ export function ruleGroup(criterion, editor, depth = 1) {
     return word.startsWith("!") ? { not: group } : group;
   }
 
-  const match = select("Match", WORDS, word, (chosen) => (word = chosen));
+  const match = select(t("Match"), WORDS, word, (chosen) => (word = chosen));
   const element = h(
     ".playlists-group",
-    { role: "group", "aria-label": depth > 1 ? "Group of rules" : "Rules" },
-    h("p.playlists-line", "Match", match, "of these"),
+    { role: "group", "aria-label": depth > 1 ? t("Group of rules") : t("Rules") },
+    h("p.playlists-line", t("Match {choice} of these", { choice: match })),
     list,
     h(".actions", addRule, addGroup),
   );

@@ -1,11 +1,11 @@
 // The order of a smart playlist, and how many songs it keeps.
-import { button, h, iconButton, select } from "soundpost";
+import { button, h, iconButton, select, t } from "soundpost";
 import { fieldSelect } from "./rule-row.js";
 
-const RANDOM = { name: "random", label: "Random", group: "Chance" };
-const DIRECTIONS = { "": "ascending", "-": "descending" };
-const SHUFFLES = { 1: "anew each hour", 24: "anew each day", 168: "anew each week" };
-const UNITS = { limit: "songs", limit_percent: "percent" };
+const RANDOM = { name: "random", label: t("Random"), group: t("Chance") };
+const DIRECTIONS = { "": t("ascending"), "-": t("descending") };
+const SHUFFLES = { 1: t("anew each hour"), 24: t("anew each day"), 168: t("anew each week") };
+const UNITS = { limit: t("songs"), limit_percent: t("percent") };
 const MOST_KEYS = 10;
 
 /** Gives `{ element, read }`. `read()` gives its part of the rules. */
@@ -16,9 +16,9 @@ export function ruleOrder(rules, { fields, changed }) {
 
   function add(given) {
     const key = { name: given.replace("-", ""), sign: given.startsWith("-") ? "-" : "" };
-    const shuffles = { [hours]: `anew every ${hours} hours`, ...SHUFFLES };
-    const shuffle = select("Shuffle", shuffles, hours, (chosen) => (hours = Number(chosen)));
-    const direction = select("Direction", DIRECTIONS, key.sign, (sign) => (key.sign = sign));
+    const shuffles = { [hours]: t("anew every {count} hours", { count: hours }), ...SHUFFLES };
+    const shuffle = select(t("Shuffle"), shuffles, hours, (chosen) => (hours = Number(chosen)));
+    const direction = select(t("Direction"), DIRECTIONS, key.sign, (sign) => (key.sign = sign));
     const choose = (name) => {
       key.name = name;
       shuffle.hidden = name !== "random";
@@ -31,11 +31,11 @@ export function ruleOrder(rules, { fields, changed }) {
       more.focus();
       changed();
     };
-    const by = fieldSelect("Sort by", [RANDOM, ...fields], key.name, choose);
+    const by = fieldSelect(t("Sort by"), [RANDOM, ...fields], key.name, choose);
     const item = h(
       "li",
       h(".playlists-rule", by, direction, shuffle),
-      iconButton("close", "Remove this sort key", remove),
+      iconButton("close", t("Remove this sort key"), remove),
     );
     choose(key.name);
     keys.add(key);
@@ -48,15 +48,15 @@ export function ruleOrder(rules, { fields, changed }) {
     add("title").focus();
     changed();
   };
-  const more = button("Add a sort key", addKey, { symbol: "plus" });
+  const more = button(t("Add a sort key"), addKey, { symbol: "plus" });
   for (const key of rules.sort ?? []) add(key);
 
   const number = (label, value, placeholder) =>
     h("input", { type: "number", min: 0, "aria-label": label, value: value || "", placeholder });
-  const most = number("Limit", rules.limit || rules.limit_percent, "all");
-  const skipped = number("Skip", rules.offset, "0");
+  const most = number(t("Limit"), rules.limit || rules.limit_percent, t("all"));
+  const skipped = number(t("Skip"), rules.offset, "0");
   const isShare = !rules.limit && rules.limit_percent;
-  const unit = select("Unit", UNITS, isShare ? "limit_percent" : "limit", () => {});
+  const unit = select(t("Unit"), UNITS, isShare ? "limit_percent" : "limit", () => {});
   const read = () => ({
     sort: [...keys].map((key) => key.sign + key.name),
     shuffle_hours: hours,
@@ -67,8 +67,8 @@ export function ruleOrder(rules, { fields, changed }) {
     ".playlists-group",
     list,
     h(".actions", more),
-    h("p.playlists-line", "Keep", most, unit),
-    h("p.playlists-line", "Skip the first", skipped),
+    h("p.playlists-line", t("Keep {number} {unit}", { number: most, unit })),
+    h("p.playlists-line", t("Skip the first {number}", { number: skipped })),
   );
   return { element, read };
 }

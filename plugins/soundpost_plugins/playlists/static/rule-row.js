@@ -1,43 +1,48 @@
 // One rule of a smart playlist: a field, how it is tested, and a value.
-import { fill, h, inWords, select } from "soundpost";
+import { fill, fromServer, h, inWords, select, t } from "soundpost";
 
 // A `!` stands for the opposite.
 const OPERATORS = {
   text: {
-    matches: "is",
-    "!matches": "is not",
-    contains: "contains",
-    "!contains": "does not contain",
-    begins_with: "begins with",
-    ends_with: "ends with",
-    is_set: "is not empty",
-    "!is_set": "is empty",
+    matches: t("is"),
+    "!matches": t("is not"),
+    contains: t("contains"),
+    "!contains": t("does not contain"),
+    begins_with: t("begins with"),
+    ends_with: t("ends with"),
+    is_set: t("is not empty"),
+    "!is_set": t("is empty"),
   },
   number: {
-    is: "is",
-    "!is": "is not",
-    at_least: "is at least",
-    at_most: "is at most",
-    above: "is more than",
-    below: "is less than",
-    between: "is between",
-    is_set: "is set",
-    "!is_set": "is not set",
+    is: t("is"),
+    "!is": t("is not"),
+    at_least: t("is at least"),
+    at_most: t("is at most"),
+    above: t("is more than"),
+    below: t("is less than"),
+    between: t("is between"),
+    is_set: t("is set"),
+    "!is_set": t("is not set"),
   },
   date: {
-    in_the_last: "in the last",
-    "!in_the_last": "not in the last",
-    is_set: "at any time",
-    "!is_set": "never",
-    during: "in or on",
-    before: "before",
-    after: "after",
-    between: "between",
+    in_the_last: t("in the last"),
+    "!in_the_last": t("not in the last"),
+    is_set: t("at any time"),
+    "!is_set": t("never"),
+    during: t("in or on"),
+    before: t("before"),
+    after: t("after"),
+    between: t("between"),
   },
-  flag: { is: "is" },
-  playlist: { in: "is", "!in": "is not" },
+  flag: { is: t("is") },
+  playlist: { in: t("is"), "!in": t("is not") },
 };
-const PLAYLIST = { name: "playlist", label: "Playlist", group: "Playlists", kind: "playlist" };
+const PLAYLIST = {
+  name: "playlist",
+  label: t("Playlist"),
+  group: t("Playlists"),
+  kind: "playlist",
+};
 const DATE = { pattern: "\\d{4}(-\\d\\d){0,2}", placeholder: "YYYY-MM-DD" };
 
 export function fieldSelect(label, fields, value, onchoose) {
@@ -59,7 +64,7 @@ export function ruleRow(given, isOpposite, { fields, playlists }) {
   const name = isList ? "playlist" : given.field;
   let field = known.find((each) => each.name === name);
   if (!field) {
-    field = { name, label: inWords(name), group: "Other", kind: "number" };
+    field = { name, label: inWords(name), group: t("Other"), kind: "number" };
     known.push(field);
   }
   let operator = (isOpposite ? "!" : "") + (isList ? "in" : given.operator);
@@ -80,7 +85,7 @@ export function ruleRow(given, isOpposite, { fields, playlists }) {
       operator = chosen;
       drawValue(keeps ? value.read() : undefined);
     };
-    fill(operatorPlace, select("Test", choices, operator, choose));
+    fill(operatorPlace, select(t("Test##the comparison in a rule"), choices, operator, choose));
     drawValue(shown);
   }
 
@@ -107,7 +112,7 @@ export function ruleRow(given, isOpposite, { fields, playlists }) {
   if (isBlankTest) operator = isOpposite ? "is_set" : "!is_set";
   draw(isList ? given.playlist : given.value);
   const controls = [
-    fieldSelect("Field", known, field.name, chooseField),
+    fieldSelect(t("Field"), known, field.name, chooseField),
     operatorPlace,
     valuePlace,
   ];
@@ -122,8 +127,8 @@ function valueControl(field, operator, shown, playlists) {
   if (field.kind === "flag")
     return choice(
       [
-        [true, "yes"],
-        [false, "no"],
+        [true, t("yes")],
+        [false, t("no")],
       ],
       shown,
     );
@@ -131,28 +136,30 @@ function valueControl(field, operator, shown, playlists) {
   if (field.choices?.length && operator === "matches") {
     const values = new Set([...field.choices, shown ?? field.choices[0]]);
     return choice(
-      [...values].map((each) => [each, each]),
+      [...values].map((each) => [each, fromServer(each)]),
       shown,
     );
   }
   if (operator === "in_the_last") {
-    const days = input("Days", { type: "number", min: 0 }, shown ?? 30);
-    return { ...days, elements: [days.elements, "days"] };
+    const days = input(t("Days"), { type: "number", min: 0 }, shown ?? 30);
+    return { ...days, elements: t("{number} days", { number: days.elements }) };
   }
   const isDate = field.kind === "date" && !/contains|_with|^is$/.test(operator);
   const look = isDate ? DATE : field.kind === "number" ? { type: "number", step: "any" } : {};
-  if (operator !== "between") return input("Value", look, shown);
-  const ends = [input("From", look, shown?.[0]), input("To", look, shown?.[1])];
+  if (operator !== "between") return input(t("Value"), look, shown);
+  const ends = [input(t("From"), look, shown?.[0]), input(t("To"), look, shown?.[1])];
   const read = () => {
     const pair = ends.map((end) => end.read());
     return pair.includes(undefined) ? undefined : pair;
   };
-  return { elements: [ends[0].elements, "and", ends[1].elements], read };
+  return { elements: t("{from} and {to}", { from: ends[0].elements, to: ends[1].elements }), read };
 }
 
 function playlistChoices(playlists, shown) {
   const isLost = shown !== undefined && !playlists.some(([id]) => id === shown);
-  return isLost ? [[shown, `${shown} (not there)`], ...playlists] : playlists;
+  return isLost
+    ? [[shown, t("{name} (not there)", { name: String(shown) })], ...playlists]
+    : playlists;
 }
 
 /** `pairs` are values of any type, with their names. */
@@ -162,7 +169,7 @@ function choice(pairs, shown) {
     pairs.findIndex(([value]) => value === shown),
   );
   const names = pairs.map(([, name]) => name);
-  const elements = select("Value", names, index, () => {});
+  const elements = select(t("Value"), names, index, () => {});
   return { elements, read: () => pairs[elements.value]?.[0] };
 }
 

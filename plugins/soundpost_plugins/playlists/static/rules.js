@@ -3,10 +3,10 @@ import {
   api,
   checkbox,
   checkField,
-  count,
   facts,
   fill,
   form,
+  fromServer,
   go,
   h,
   heading,
@@ -14,6 +14,8 @@ import {
   me,
   notice,
   section,
+  songCount,
+  t,
 } from "soundpost";
 import { newSeed } from "./entries.js";
 import { playlistFields } from "./playlists.js";
@@ -34,10 +36,18 @@ export async function rulesView({ params, signal }) {
   ]);
   const others = playlists
     .filter((each) => each.id !== playlist.id)
-    .map(({ id, name, owner }) => [id, facts(name, owner !== me.name && `by ${owner}`)]);
+    .map(({ id, name, owner }) => [
+      id,
+      facts(name, owner !== me.name && t("by {owner}", { owner })),
+    ]);
   const found = h(".playlists-found", { role: "status" });
   const changed = counter(found, () => ({ rules: read(), id: playlist.id }), signal);
-  const editor = { fields, playlists: others, changed };
+  const worded = fields.map((field) => ({
+    ...field,
+    label: fromServer(field.label),
+    group: fromServer(field.group),
+  }));
+  const editor = { fields: worded, playlists: others, changed };
   const [group, order] = [ruleGroup(rules.where, editor), ruleOrder(rules, editor)];
   const spoken = checkbox({ checked: rules.spoken });
   const read = () => ({
@@ -56,15 +66,15 @@ export async function rulesView({ params, signal }) {
   const parts = h(
     ".playlists-parts",
     { oninput: changed, onchange: changed },
-    section("Rules", [group.element, checkField("Include audiobooks and podcasts", spoken)]),
-    section("Order and length", order.element),
+    section(t("Rules"), [group.element, checkField(t("Include audiobooks and podcasts"), spoken)]),
+    section(t("Order and length"), order.element),
   );
-  const back = h("a.button", { href: isNew ? "#/playlists" : `#${path}` }, "Cancel");
-  const buttons = [back, h("button.button.primary", isNew ? "Create" : "Save")];
+  const back = h("a.button", { href: isNew ? "#/playlists" : `#${path}` }, t("Cancel"));
+  const buttons = [back, h("button.button.primary", isNew ? t("Create") : t("Save"))];
   changed();
   return [
-    heading(isNew ? "New smart playlist" : "Edit the rules"),
-    file && notice("plain", `If the rules in ${file} change, they replace these.`),
+    heading(isNew ? t("New smart playlist") : t("Edit the rules")),
+    file && notice("plain", t("If the rules in {file} change, they replace these.", { file })),
     h(
       ".playlists-editor",
       found,
@@ -95,11 +105,11 @@ function counter(element, draft, signal) {
 }
 
 const preview = ({ total, duration, songs, problems }) => [
-  h("strong", facts(count(total, "song"), length(duration))),
-  problems.map((problem) => h("p.problem", problem)),
+  h("strong", facts(songCount(total), length(duration))),
+  problems.map((problem) => h("p.problem", fromServer(problem))),
   h(
     "ol.muted",
-    { "aria-label": "The first songs" },
+    { "aria-label": t("The first songs") },
     songs.map((song) => h("li.clip", facts(song.title, song.artist))),
   ),
 ];

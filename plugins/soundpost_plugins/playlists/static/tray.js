@@ -1,5 +1,5 @@
 // While songs are dragged, the playlists lie over the navigation to take them.
-import { api, formDialog, h, icon, toastError } from "soundpost";
+import { api, formDialog, h, icon, t, toastError } from "soundpost";
 import { addTo, openPlaylists } from "./picker.js";
 import { playlistFields } from "./playlists.js";
 
@@ -13,14 +13,14 @@ export function showTray(drag) {
 function show(playlists, { ids, type, signal }) {
   async function create() {
     const submit = (values) => api.post("/playlists", { ...values, type });
-    const made = await formDialog("New playlist", playlistFields(), "Create", submit);
+    const made = await formDialog(t("New playlist"), playlistFields(), t("Create"), submit);
     if (made) await addTo(made, await ids());
   }
   const tray = h(
     "section.playlists-tray",
-    { "aria-label": "Drop on a playlist" },
-    h("p.muted", "Drop on a playlist"),
-    target("plus", "New playlist", create),
+    { "aria-label": t("Drop on a playlist") },
+    h("p.muted", t("Drop on a playlist")),
+    target("plus", t("New playlist"), create),
     playlists.map((each) => target("playlist", each.name, async () => addTo(each, await ids()))),
   );
   document.body.append(tray);

@@ -1,22 +1,24 @@
 // The lines of a playlist's file that match no song.
-import { api, button, count, fold, h, openDialog, verdict } from "soundpost";
+import { api, button, fold, h, openDialog, t, verdict } from "soundpost";
 
 const MOST_LISTED = 1000;
 
 const listOf = (lines) => [
   h(
     "ul.playlists-lines",
-    { tabIndex: 0, "aria-label": "Lines that match no song" },
+    { tabIndex: 0, "aria-label": t("Lines that match no song") },
     lines.slice(0, MOST_LISTED).map((line) => h("li", line)),
   ),
-  lines.length > MOST_LISTED && h("p.muted", "The first 1,000 are listed."),
+  lines.length > MOST_LISTED &&
+    h("p.muted", t("The first {count} are listed.", { count: MOST_LISTED })),
 ];
 
-const summary = (lines) => `${count(lines.length, "song")} not in your library`;
+const summary = (lines) =>
+  t("{count} song not in your library|{count} songs not in your library", { count: lines.length });
 
 export const showUnmatched = (lines) =>
   openDialog(summary(lines), (close) => {
-    const open = button("Open the playlist", () => close(), { kind: "primary" });
+    const open = button(t("Open the playlist"), () => close(), { kind: "primary" });
     return h(".form", listOf(lines), h(".actions", open));
   });
 

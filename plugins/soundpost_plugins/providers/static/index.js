@@ -1,9 +1,9 @@
-import { lazy } from "soundpost";
+import { lazy, t } from "soundpost";
 
 export default function (page) {
   page.route(
     "/manage/providers",
     lazy(() => import("./providers.js")),
   );
-  page.navigation("Providers", "/manage/providers", { order: 85 });
+  page.navigation(t("Providers"), "/manage/providers", { order: 85 });
 }

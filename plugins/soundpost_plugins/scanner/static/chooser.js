@@ -1,4 +1,4 @@
-import { api, field, fill, formDialog, h, icon } from "soundpost";
+import { api, field, fill, formDialog, h, icon, t } from "soundpost";
 
 /** Walk the server's folders, or type a path. Resolves to whether `use(path)` was done. */
 export async function chooseFolder(use) {
@@ -22,8 +22,8 @@ export async function chooseFolder(use) {
     const hadFocus = list.contains(document.activeElement);
     input.value = path;
     const inside = folders.map((each) => entry(each.name, each.path));
-    fill(list, parent && entry("Up one folder", parent), inside).scrollTop = 0;
-    fill(note, total > folders.length && "Not all are listed. Type the path of any other.");
+    fill(list, parent && entry(t("Up one folder"), parent), inside).scrollTop = 0;
+    fill(note, total > folders.length && t("Not all are listed. Type the path of any other."));
     if (hadFocus) list.firstChild?.focus();
   }
 
@@ -37,8 +37,8 @@ export async function chooseFolder(use) {
   });
 
   await open("");
-  const help = "Open the folder that holds your music. All the folders inside it are read too.";
-  const fields = [field("Folder on the server", input, help), list, note];
+  const help = t("Open the folder that holds your music. All the folders inside it are read too.");
+  const fields = [field(t("Folder on the server"), input, help), list, note];
   const submit = async ({ path }) => use((await look(path.trim())).path);
-  return formDialog("Choose a music folder", fields, "Use this folder", submit);
+  return formDialog(t("Choose a music folder"), fields, t("Use this folder"), submit);
 }

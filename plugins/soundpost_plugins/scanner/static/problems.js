@@ -1,16 +1,22 @@
-import { count, fold, h, redrawing, verdict } from "soundpost";
+import { fold, fromServer, h, redrawing, t, verdict } from "soundpost";
 
 /** A scan's warnings and failed files, in lists that stay open or shut as they grow. */
 export function scanProblems() {
-  const warnings = problemList("caution", (warning) => h("li", warning));
+  const warnings = problemList("caution", (warning) => h("li", fromServer(warning)));
   const failures = problemList("bad", ({ path, reason }) =>
-    h("li", h(".path", path), h(".muted", reason)),
+    h("li", h(".path", path), h(".muted", fromServer(reason))),
   );
   function show(scan) {
-    const isCut = scan.failed_files > scan.failures.length;
-    const cut = isCut ? `; the first ${scan.failures.length.toLocaleString("en")} are listed` : "";
-    warnings.show(count(scan.warnings.length, "warning"), scan.warnings);
-    failures.show(`${count(scan.failed_files, "file")} could not be read${cut}`, scan.failures);
+    const [count, listed] = [scan.failed_files, scan.failures.length];
+    const title =
+      count > listed
+        ? t("{count} files could not be read; the first {listed} are listed", { count, listed })
+        : t("{count} file could not be read|{count} files could not be read", { count });
+    warnings.show(
+      t("{count} warning|{count} warnings", { count: scan.warnings.length }),
+      scan.warnings,
+    );
+    failures.show(title, scan.failures);
   }
   return { show, elements: [warnings.element, failures.element] };
 }

@@ -4,8 +4,8 @@ import {
   api,
   BUSY,
   button,
-  count,
   fill,
+  fromServer,
   go,
   h,
   hasRoute,
@@ -19,6 +19,7 @@ import {
   redrawing,
   refresh,
   setProgress,
+  t,
 } from "soundpost";
 import { chooseFolder } from "./chooser.js";
 import { addFolder, folderRow, readFolders } from "./folders.js";
@@ -37,29 +38,29 @@ function folderStep(folders) {
     refresh();
   }
   const add = folders.length
-    ? button("Add another folder", choose)
-    : button("Choose a folder", choose, { kind: "primary", symbol: "folder" });
+    ? button(t("Add another folder"), choose)
+    : button(t("Choose a folder"), choose, { kind: "primary", symbol: "folder" });
   const sources =
-    hasRoute("/sources") && h("a.button", { href: "#/sources" }, "My music is elsewhere");
-  const note = "It is the folder on the server that holds your music. Scanning changes no file.";
+    hasRoute("/sources") && h("a.button", { href: "#/sources" }, t("My music is elsewhere"));
+  const note = t("It is the folder on the server that holds your music. Scanning changes no file.");
   return panel(
-    { title: "Choose your music", note },
+    { title: t("Choose your music"), note },
     folders.length > 0 && panelRows(folders.map(folderRow)),
     h(".actions", add, !folders.length && sources),
   );
 }
 
 async function arrivalStep(folders, signal) {
-  const title = "Watch the songs arrive";
+  const title = t("Watch the songs arrive");
   if (!folders.length)
-    return panel({ title, note: "They show here once you have chosen a folder." });
+    return panel({ title, note: t("They show here once you have chosen a folder.") });
   const [state, trouble, bar] = [
     h("span", { role: "status" }),
     newsLine(),
-    progressBar("Scan progress"),
+    progressBar(t("Scan progress")),
   ];
   const [shelf, problems] = [h(".shelf"), scanProblems()];
-  const listen = h(".actions", h("a.button.primary", { href: "#/songs" }, "Start listening"));
+  const listen = h(".actions", h("a.button.primary", { href: "#/songs" }, t("Start listening")));
   const showState = redrawing(state, (words) => words);
   const showTrouble = redrawing(trouble, (message) => message && notice("bad", message));
   const fail = (error) => showTrouble(error.message);
@@ -75,7 +76,7 @@ async function arrivalStep(folders, signal) {
     const isBusy = scan.status in UNDER_WAY || scan.status === "idle";
     const songs = scan.local_song_count;
     showState(standing(isBusy, songs));
-    showTrouble(scan.error);
+    showTrouble(fromServer(scan.error));
     setProgress(bar, scan.scanned_files, scan.scanned_files && scan.total_files);
     [bar.hidden, listen.hidden] = [!isBusy, !songs];
     problems.show(scan);
@@ -93,9 +94,12 @@ async function arrivalStep(folders, signal) {
 function standing(isBusy, songs) {
   if (isBusy)
     return songs
-      ? `Found ${count(songs, "song")} so far. You can listen already.`
-      : "Looking for music…";
+      ? t(
+          "Found {count} song so far. You can listen already.|Found {count} songs so far. You can listen already.",
+          { count: songs },
+        )
+      : t("Looking for music…");
   return songs
-    ? `Your library has ${count(songs, "song")}.`
-    : "No music was found. Try another folder.";
+    ? t("Your library has {count} song.|Your library has {count} songs.", { count: songs })
+    : t("No music was found. Try another folder.");
 }

@@ -1,10 +1,10 @@
-import { api, may } from "soundpost";
+import { api, may, t } from "soundpost";
 import { sharesView } from "./list.js";
 import { shareForm, showLink } from "./sharing.js";
 
 export default function (page) {
   page.route("/shares", sharesView);
-  page.navigation("Shared links", "/shares", { symbol: "link", access: "share", order: 60 });
+  page.navigation(t("Shared links"), "/shares", { symbol: "link", access: "share", order: 60 });
   const options = { access: "share", order: 50 };
   page.menu("song", (song) => song.type !== "radio" && items("songs", song), options);
   page.menu("album", (album) => items("album", album), options);
@@ -17,8 +17,8 @@ const mayShare = (playlist) =>
 function items(kind, { id, name, title = name }) {
   const create = (values) => api.post("/shares", { kind, ids: [id], ...values });
   const share = async () => {
-    const made = await shareForm(`Share ${title}`, null, "Make a link", create);
+    const made = await shareForm(t("Share {title}", { title }), null, t("Make a link"), create);
     if (made) showLink(made);
   };
-  return [["Share", share]];
+  return [[t("Share"), share]];
 }

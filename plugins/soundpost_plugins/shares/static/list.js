@@ -1,7 +1,6 @@
 import {
   api,
   confirmDialog,
-  count,
   emptyState,
   facts,
   h,
@@ -11,53 +10,57 @@ import {
   may,
   openMenu,
   refresh,
+  songCount,
+  t,
   tabs,
 } from "soundpost";
 import { expiry, shareForm, showLink } from "./sharing.js";
 
 const SYMBOLS = { songs: "song", album: "album", playlist: "playlist" };
 const TROUBLES = {
-  expired: "This link has expired.",
-  suspended: "It does not work while its owner may not share.",
-  empty: "Its songs are gone or hidden, so it does not work.",
+  expired: t("This link has expired."),
+  suspended: t("It does not work while its owner may not share."),
+  empty: t("Its songs are gone or hidden, so it does not work."),
 };
 
 export async function sharesView({ query, signal }) {
   const everyone = may("administrator") && query.of === "everyone";
   const { shares } = await api.get("/shares", { everyone }, signal);
   const whose = [
-    ["Yours", "#/shares", !everyone],
-    ["Everyone's", "#/shares?of=everyone", everyone],
+    [t("Yours"), "#/shares", !everyone],
+    [t("Everyone's"), "#/shares?of=everyone", everyone],
   ];
-  const advice = "Choose “Share” in the menu of a song, an album or a playlist.";
+  const advice = t("Choose “Share” in the menu of a song, an album or a playlist.");
   const rows = shares.map((share) => row(share, everyone));
   return [
-    heading("Shared links", count(shares.length, "link")),
-    may("administrator") && tabs("Whose links", whose),
+    heading(t("Shared links"), t("{count} link|{count} links", { count: shares.length })),
+    may("administrator") && tabs(t("Whose links"), whose),
     shares.length
-      ? h("ul.shares", { "aria-label": "Links" }, rows)
-      : emptyState("link", "No links yet", advice),
+      ? h("ul.shares", { "aria-label": t("Links") }, rows)
+      : emptyState("link", t("No links yet"), advice),
   ];
 }
 
 function row(share, withOwner) {
-  const name = share.title || `Link ${share.id}`;
+  const name = share.title || t("Link {id}", { id: String(share.id) });
   const path = `/shares/${share.id}`;
   const save = (values) => api.put(path, values);
-  const change = async () => (await shareForm("Change the link", share, "Save", save)) && refresh();
+  const change = async () =>
+    (await shareForm(t("Change the link"), share, t("Save"), save)) && refresh();
   const revoke = async () => {
-    const consequence = "It stops working at once, also for those who are listening.";
-    if (!(await confirmDialog(`Revoke the link to ${name}?`, consequence, "Revoke"))) return;
+    const consequence = t("It stops working at once, also for those who are listening.");
+    if (!(await confirmDialog(t("Revoke the link to {name}?", { name }), consequence, t("Revoke"))))
+      return;
     await api.delete(path);
     refresh();
   };
-  const items = [share.path && may("share") && ["Change", change], ["Revoke", revoke]];
-  const more = iconButton("more", `More for ${name}`, () => openMenu(more, items));
+  const items = [share.path && may("share") && [t("Change"), change], [t("Revoke"), revoke]];
+  const more = iconButton("more", t("More for {name}", { name }), () => openMenu(more, items));
   const about = facts(
-    withOwner && `By ${share.user}`,
-    count(share.song_count, "song"),
-    count(share.visit_count, "visit"),
-    share.download && "Downloads allowed",
+    withOwner && t("By {user}", { user: share.user }),
+    songCount(share.song_count),
+    t("{count} visit|{count} visits", { count: share.visit_count }),
+    share.download && t("Downloads allowed"),
     expiry(share),
   );
   return h(
@@ -70,7 +73,7 @@ function row(share, withOwner) {
       h("p.muted", about),
       share.state !== "open" && h("p.problem", TROUBLES[share.state]),
     ),
-    share.path && iconButton("link", `Show the link to ${name}`, () => showLink(share)),
+    share.path && iconButton("link", t("Show the link to {name}", { name }), () => showLink(share)),
     more,
   );
 }

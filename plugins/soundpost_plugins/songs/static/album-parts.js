@@ -1,4 +1,4 @@
-import { creditLinks, definitions, facts, h, section, songList, textOf, whole } from "soundpost";
+import { creditLinks, definitions, facts, h, section, songList, t, textOf, whole } from "soundpost";
 import { workAddress } from "./works.js";
 
 /** Neighbours that have the same key. */
@@ -29,7 +29,7 @@ export function albumSongs(album, { number, ...options }) {
   };
   const subtitles = album.disc_subtitles;
   return runs(album.songs, (song) => subtitles && (song.disc || 1)).map(({ key, songs }) => [
-    key && h("h2.disc-title", facts(`Disc ${key}`, subtitles[key])),
+    key && h("h2.disc-title", facts(t("Disc {number}", { number: key }), subtitles[key])),
     runs(songs, workOf).map(({ key: work, songs: parts }, index) =>
       work
         ? [workTitle(parts[0]), list(parts.map(asMovement))]
@@ -49,8 +49,10 @@ export function albumCredits(album, fields) {
   const release = fields.filter(({ name, group }) => group === "Release" && name !== "compilation");
   const shown = {
     ...creditLinks(album.credits, fields, ["artist"]),
-    Date: album.date?.includes("-") && album.date,
+    [t("Date")]: album.date?.includes("-") && album.date,
     ...Object.fromEntries(release.map((field) => [field.label, textOf(album, field)])),
   };
-  return Object.values(shown).some(Boolean) && section("Credits and release", definitions(shown));
+  return (
+    Object.values(shown).some(Boolean) && section(t("Credits and release"), definitions(shown))
+  );
 }

@@ -1,8 +1,8 @@
 import {
+  albumCount,
   albumTile,
   api,
   artistLinks,
-  count,
   cover,
   facts,
   go,
@@ -17,27 +17,29 @@ import {
   pagedRoute,
   playButtons,
   sections,
+  songCount,
   sorting,
+  t,
   tagFields,
 } from "soundpost";
 import { albumCredits, albumSongs } from "./album-parts.js";
 import { emptyLibrary } from "./empty.js";
 
 const ORDERS = {
-  added_at: ["Recently added", "desc"],
-  name: ["Name", "asc"],
-  artist: ["Artist", "asc"],
-  year: ["Year", "desc"],
-  play_count: ["Most played", "desc"],
-  rating: ["Rating", "desc"],
+  added_at: [t("Recently added"), "desc"],
+  name: [t("Name"), "asc"],
+  artist: [t("Artist"), "asc"],
+  year: [t("Year"), "desc"],
+  play_count: [t("Most played"), "desc"],
+  rating: [t("Rating"), "desc"],
 };
 
 export async function albumsView({ query, signal }) {
   const { control, sort, order } = sorting("albums", ORDERS, query);
   const albums = await pagedRoute("/albums", "albums", { sort, order, keyword: query.q }, signal);
   if (!albums.total && !query.q) return emptyLibrary(signal);
-  const note = facts(count(albums.total, "album"), query.q && `“${query.q}”`);
-  return [heading("Albums", note, control), grid(albums, albumTile, "Albums", signal)];
+  const note = facts(albumCount(albums.total), query.q && `“${query.q}”`);
+  return [heading(t("Albums"), note, control), grid(albums, albumTile, t("Albums"), signal)];
 }
 
 export async function albumView({ params, signal }) {
@@ -51,12 +53,7 @@ export async function albumView({ params, signal }) {
   const number = (song, index) =>
     `${hasDiscs ? `${song.disc || 1}·` : ""}${Number.parseInt(song.track, 10) || song.track_label || index + 1}`;
   const artist = artistLinks(album.credits.filter(({ role }) => role === "album_artist"));
-  const about = facts(
-    album.year,
-    album.genre,
-    count(album.song_count, "song"),
-    length(album.duration),
-  );
+  const about = facts(album.year, album.genre, songCount(album.song_count), length(album.duration));
   // A song names its artist only where that is not the album's.
   const byline = (song) => (song.artist === album.artist ? "" : song.artist);
   const items = () => menuItems("album", album);
@@ -79,5 +76,5 @@ export async function albumView({ params, signal }) {
 function description({ text, source, url }) {
   const link = { href: url, target: "_blank", rel: "noreferrer" };
   const credit = /^https?:\/\//.test(url) ? h("a", link, source) : source;
-  return h("p.description.muted", text, source && [" (Source: ", credit, ")"]);
+  return h("p.description.muted", text, source && [" ", t("(Source: {name})", { name: credit })]);
 }

@@ -1,7 +1,7 @@
 import {
+  albumCount,
   albumTile,
   api,
-  count,
   cover,
   facts,
   filteredSongs,
@@ -15,25 +15,27 @@ import {
   rows,
   section,
   sections,
+  songCount,
+  t,
   whole,
 } from "soundpost";
 import { workRow } from "./works.js";
 
 const GROUPS = {
-  album: "Albums",
-  ep: "EPs",
-  single: "Singles",
-  live: "Live",
-  compilation: "Compilations",
-  soundtrack: "Soundtracks",
-  remix: "Remixes",
-  demo: "Demos",
-  other: "Other releases",
-  appears_on: "Appears on",
-  composed: "Composed",
+  album: t("Albums"),
+  ep: t("EPs"),
+  single: t("Singles"),
+  live: t("Live"),
+  compilation: t("Compilations"),
+  soundtrack: t("Soundtracks"),
+  remix: t("Remixes"),
+  demo: t("Demos"),
+  other: t("Other releases"),
+  appears_on: t("Appears on"),
+  composed: t("Composed"),
 };
 const holdings = ({ album_count, song_count }) =>
-  facts(album_count && count(album_count, "album"), song_count && count(song_count, "song"));
+  facts(album_count && albumCount(album_count), song_count && songCount(song_count));
 
 export async function artistView({ params, signal }) {
   const [artist, songs, works] = await Promise.all([
@@ -61,7 +63,7 @@ export async function artistView({ params, signal }) {
     intro,
     ...albums,
     below,
-    works.total > 0 && section("Works", rows(works, workRow, "Works", signal)),
-    songs.total > 0 && section("Songs", songs.element),
+    works.total > 0 && section(t("Works"), rows(works, workRow, t("Works"), signal)),
+    songs.total > 0 && section(t("Songs"), songs.element),
   ];
 }

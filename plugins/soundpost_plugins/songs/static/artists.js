@@ -1,6 +1,5 @@
 import {
   artistRow,
-  count,
   facts,
   go,
   heading,
@@ -8,27 +7,35 @@ import {
   pagedRoute,
   rows,
   select,
+  t,
   tagFields,
 } from "soundpost";
 import { emptyLibrary } from "./empty.js";
 import { composersOrWorks } from "./works.js";
 
-const KINDS = { "": "All artists", album: "Album artists" };
+const KINDS = { "": t("All artists"), album: t("Album artists") };
 export async function artistsView({ query, signal }) {
   const roles = (await tagFields()).filter(({ name, is_role }) => is_role && name !== "artist");
-  const kinds = { ...KINDS, ...Object.fromEntries(roles.map((r) => [r.name, `${r.label}s`])) };
+  const plural = ({ name, label }) => [
+    name,
+    t("{role}s##a role's plural, as in Composers", { role: label }),
+  ];
+  const kinds = { ...KINDS, ...Object.fromEntries(roles.map(plural)) };
   const filter = { keyword: query.q, role: query.only === "album" ? "album_artist" : query.only };
   const artists = await pagedRoute("/artists", "artists", filter, signal);
   if (!artists.total && !query.q && !query.only) return emptyLibrary(signal);
   const choose = (only) => go(link("/artists", { ...query, only }), { replace: true });
-  const note = facts(count(artists.total, "artist"), query.q && `“${query.q}”`);
+  const note = facts(
+    t("{count} artist|{count} artists", { count: artists.total }),
+    query.q && `“${query.q}”`,
+  );
   return [
-    heading("Artists", note, select("Show", kinds, query.only ?? "", choose)),
-    rows(artists, artistRow, "Artists", signal),
+    heading(t("Artists"), note, select(t("Show"), kinds, query.only ?? "", choose)),
+    rows(artists, artistRow, t("Artists"), signal),
   ];
 }
 
 export async function composersView({ signal }) {
   const composers = await pagedRoute("/artists", "artists", { role: "composer" }, signal);
-  return composersOrWorks("Composers", "composer", composers, artistRow, signal);
+  return composersOrWorks("composer", composers, artistRow, signal);
 }

@@ -7,6 +7,7 @@ import {
   clock,
   facts,
   formDialog,
+  fromServer,
   go,
   h,
   named,
@@ -15,13 +16,13 @@ import {
   panelRows,
   refresh,
   size,
+  t,
   toast,
   verdict,
 } from "soundpost";
 import { mergeInto } from "./merge.js";
-import { HANDED_OVER } from "./wording.js";
 
-const NOTE = "The song plays from the first of these that works.";
+const NOTE = t("The song plays from the first of these that works.");
 
 const placeOf = ({ file_path, source }) =>
   file_path || source.source_url || facts(source.plugin_entry_path, source.dedup_key);
@@ -38,12 +39,12 @@ export async function copiesPanel(song, signal) {
       );
     return panelRow(
       describe(copy),
-      isOwn && hasSeveral && control("Split off", split),
-      (!isOwn || hasSeveral) && control("Remove", remove),
+      isOwn && hasSeveral && control(t("Split off"), split),
+      (!isOwn || hasSeveral) && control(t("Remove"), remove),
     );
   });
-  const beside = button("Merge with another song…", () => mergeInto(song));
-  return panel({ title: "Copies", note: NOTE, beside }, h(".song-copies", panelRows(entries)));
+  const beside = button(t("Merge with another song…"), () => mergeInto(song));
+  return panel({ title: t("Copies"), note: NOTE, beside }, h(".song-copies", panelRows(entries)));
 }
 
 function describe(copy) {
@@ -51,30 +52,36 @@ function describe(copy) {
   return [
     h(
       "header",
-      h("strong", audioOf(copy) || "Remote"),
-      copy.in_use && verdict("good", "In use"),
-      copy.missing && verdict("caution", "Missing"),
-      copy.damage && verdict("bad", "Damaged"),
+      h("strong", audioOf(copy) || t("Remote")),
+      copy.in_use && verdict("good", t("In use")),
+      copy.missing && verdict("caution", t("Missing")),
+      copy.damage && verdict("bad", t("Damaged")),
       copy.status !== "own" &&
-        verdict("plain", copy.status === "rejected" ? "Rejected substitute" : "Substitute"),
-      copy.pinned && verdict("plain", "Pinned"),
+        verdict("plain", copy.status === "rejected" ? t("Rejected substitute") : t("Substitute")),
+      copy.pinned && verdict("plain", t("Pinned")),
     ),
     h("p.path", placeOf(copy)),
     h("p.muted", facts(copy.title, copy.artist, copy.album, ...sound)),
-    copy.damage && h("p", copy.damage),
+    copy.damage && h("p", fromServer(copy.damage)),
   ];
 }
 
 async function split(song, copy) {
   const words = [
     h("p.path.quoted", placeOf(copy)),
-    h("p", `It becomes a song of its own. The ${HANDED_OVER} stay with ${song.title}.`),
+    h(
+      "p",
+      t(
+        "It becomes a song of its own. The playlist places, star, rating, plays and bookmark stay with {title}.",
+        { title: song.title },
+      ),
+    ),
   ];
   const send = () => api.post(`/songs/${song.id}/copies/${copy.id}/split`);
-  const made = await formDialog("Split this copy off?", words, "Split it off", send);
+  const made = await formDialog(t("Split this copy off?"), words, t("Split it off"), send);
   if (!made) return;
-  toast(`${made.title} is a song of its own`, {
-    action: ["Open", () => go(`#/manage/song/${made.id}`)],
+  toast(t("{title} is a song of its own", { title: made.title }), {
+    action: [t("Open"), () => go(`#/manage/song/${made.id}`)],
   });
   // The page may have been opened by the id that the copy now has back.
   go(`#/manage/song/${song.id}`, { replace: true });
@@ -83,15 +90,22 @@ async function split(song, copy) {
 
 async function remove(song, copy) {
   const erase = checkbox();
-  const help = "A file that stays becomes a song of its own at the next scan.";
+  const help = t("A file that stays becomes a song of its own at the next scan.");
   const words = [
     h("p.path.quoted", placeOf(copy)),
-    h("p", `${song.title} keeps its other copies, and its ${HANDED_OVER}.`),
-    copy.file_path && !copy.missing && checkField("Delete the file for good", erase, help),
+    h(
+      "p",
+      t(
+        "{title} keeps its other copies, and its playlist places, star, rating, plays and bookmark.",
+        { title: song.title },
+      ),
+    ),
+    copy.file_path && !copy.missing && checkField(t("Delete the file for good"), erase, help),
   ];
   const send = () =>
     api.delete(`/songs/${song.id}/copies/${copy.id}`, { delete_files: erase.checked });
-  if (!(await formDialog("Remove this copy?", words, "Remove", send, "danger"))) return;
-  toast(`${erase.checked ? "Deleted" : "Removed"} ${placeOf(copy)}`);
+  if (!(await formDialog(t("Remove this copy?"), words, t("Remove"), send, "danger"))) return;
+  const path = placeOf(copy);
+  toast(erase.checked ? t("Deleted {path}", { path }) : t("Removed {path}", { path }));
   refresh();
 }

@@ -1,4 +1,4 @@
-import { api, clock, facts, h, heading, sections, size, songEdited } from "soundpost";
+import { api, clock, facts, h, heading, sections, size, songEdited, t } from "soundpost";
 import { copiesPanel } from "./copies.js";
 
 export default async function songView({ params, signal }) {
@@ -6,7 +6,7 @@ export default async function songView({ params, signal }) {
   const [title, about] = [h("span"), h("span.path")];
   function describe({ title: name, file_path, format, duration, file_size, type }) {
     title.textContent = name;
-    const where = type === "local" ? file_path : type === "radio" ? "Radio" : "Remote song";
+    const where = type === "local" ? file_path : type === "radio" ? t("Radio") : t("Remote song");
     const sound = [format?.toUpperCase(), duration && clock(duration)];
     about.textContent = facts(where, ...sound, file_size && size(file_size));
   }

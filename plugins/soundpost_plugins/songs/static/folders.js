@@ -1,6 +1,5 @@
 import {
   api,
-  count,
   facts,
   h,
   heading,
@@ -10,13 +9,15 @@ import {
   menuItems,
   playButtons,
   rows,
+  songCount,
   songList,
   songsByIds,
+  t,
   whole,
 } from "soundpost";
 import { emptyLibrary } from "./empty.js";
 
-const nameOf = (path) => path.split(/[\\/]/).at(-2) || "Folders";
+const nameOf = (path) => path.split(/[\\/]/).at(-2) || t("Folders");
 
 export async function foldersView({ query, signal }) {
   const { path, parent, folders, song_ids } = await api.get(
@@ -29,23 +30,26 @@ export async function foldersView({ query, signal }) {
   const own = () => song_ids;
   const all = () => idsOf({ path_prefix: path, type: "local", sort: "id", order: "asc" });
   const total = folders.reduce((sum, folder) => sum + folder.song_count, song_ids.length);
-  const note = facts(folders.length && count(folders.length, "folder"), count(total, "song"));
+  const note = facts(
+    folders.length && t("{count} folder|{count} folders", { count: folders.length }),
+    songCount(total),
+  );
   const render = (folder) =>
     linkRow(
       link("/folders", { path: folder.path }),
       "folder",
       folder.name,
-      count(folder.song_count, "song"),
+      songCount(folder.song_count),
     );
   return [
     parent !== null &&
       h("a.up", { href: link("/folders", { path: parent }) }, `‹ ${nameOf(parent)}`),
     heading(
-      parent === null ? "Folders" : nameOf(path),
+      parent === null ? t("Folders") : nameOf(path),
       note,
       playButtons(folders.length ? all : own, { items }),
     ),
-    rows(whole(folders), render, "Folders", signal),
+    rows(whole(folders), render, t("Folders"), signal),
     songList({ source: songsByIds(own), ids: own, signal }).element,
   ];
 }

@@ -1,6 +1,6 @@
 import {
+  albumCount,
   albumTile,
-  count,
   facts,
   filteredSongs,
   grid,
@@ -9,6 +9,8 @@ import {
   menuItems,
   pagedRoute,
   playButtons,
+  songCount,
+  t,
   tabs,
   tile,
 } from "soundpost";
@@ -29,12 +31,15 @@ export async function genresView({ signal }) {
     tile({
       href: addressOf(genre.value),
       name: genre.value,
-      note: count(genre.count, "song"),
+      note: songCount(genre.count),
       picture: genre.cover_url,
       symbol: "genre",
       ids: () => idsOf(filterOf(genre.value)),
     });
-  return [heading("Genres", count(genres.total, "genre")), grid(genres, render, "Genres", signal)];
+  return [
+    heading(t("Genres"), t("{count} genre|{count} genres", { count: genres.total })),
+    grid(genres, render, t("Genres"), signal),
+  ];
 }
 
 export async function genreView({ params: { name }, query, signal }) {
@@ -44,17 +49,17 @@ export async function genreView({ params: { name }, query, signal }) {
     filteredSongs(filterOf(name), signal, context),
   ]);
   const showsSongs = query.show === "songs" || !albums.total;
-  const note = facts(count(albums.total, "album"), count(songs.total, "song"));
+  const note = facts(albumCount(albums.total), songCount(songs.total));
   return [
     heading(
       name,
       note,
       playButtons(songs.ids, { context, items: () => menuItems("genre", { name }) }),
     ),
-    tabs("Show", [
-      ["Albums", addressOf(name), !showsSongs],
-      ["Songs", `${addressOf(name)}?show=songs`, showsSongs],
+    tabs(t("Show"), [
+      [t("Albums"), addressOf(name), !showsSongs],
+      [t("Songs"), `${addressOf(name)}?show=songs`, showsSongs],
     ]),
-    showsSongs ? songs.element : grid(albums, albumTile, "Albums", signal),
+    showsSongs ? songs.element : grid(albums, albumTile, t("Albums"), signal),
   ];
 }

@@ -1,4 +1,4 @@
-import { albumTile, api, h, link, section } from "soundpost";
+import { albumTile, api, h, link, section, t } from "soundpost";
 
 export async function recentlyAdded({ signal }) {
   const { albums } = await api.get(
@@ -6,6 +6,8 @@ export async function recentlyAdded({ signal }) {
     { sort: "added_at", order: "desc", limit: 6 },
     signal,
   );
-  const more = h("a.muted", { href: link("/albums", { sort: "added_at" }) }, "See all");
-  return albums.length > 0 && section("Recently added", h(".shelf", albums.map(albumTile)), more);
+  const more = h("a.muted", { href: link("/albums", { sort: "added_at" }) }, t("See all"));
+  return (
+    albums.length > 0 && section(t("Recently added"), h(".shelf", albums.map(albumTile)), more)
+  );
 }

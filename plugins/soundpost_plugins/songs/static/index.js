@@ -1,4 +1,4 @@
-import { api, button, go, lazy, link } from "soundpost";
+import { api, button, go, lazy, link, t } from "soundpost";
 import { albumsView, albumView } from "./albums.js";
 import { artistView } from "./artist.js";
 import { artistsView, composersView } from "./artists.js";
@@ -32,17 +32,17 @@ export default function (page) {
   for (const [path, view] of Object.entries(ROUTES)) page.route(path, view);
   page.route("/", albumsView, { order: 200 }); // late, so that any plugin's home page comes first
   const group = "library";
-  page.navigation("Albums", "/albums", { group, symbol: "album", isTab: true, order: 10 });
-  page.navigation("Artists", "/artists", { group, symbol: "artist", isTab: true, order: 20 });
-  page.navigation("Songs", "/songs", { group, symbol: "song", order: 30 });
-  page.navigation("Genres", "/genres", { group, symbol: "genre", order: 40 });
-  page.navigation("Composers", "/composers", { group, symbol: "lyrics", order: 50 });
-  page.navigation("Folders", "/folders", { group, symbol: "folder", order: 70 });
-  page.navigation("Radios", "/radios", { symbol: "radio", order: 50 });
+  page.navigation(t("Albums"), "/albums", { group, symbol: "album", isTab: true, order: 10 });
+  page.navigation(t("Artists"), "/artists", { group, symbol: "artist", isTab: true, order: 20 });
+  page.navigation(t("Songs"), "/songs", { group, symbol: "song", order: 30 });
+  page.navigation(t("Genres"), "/genres", { group, symbol: "genre", order: 40 });
+  page.navigation(t("Composers"), "/composers", { group, symbol: "lyrics", order: 50 });
+  page.navigation(t("Folders"), "/folders", { group, symbol: "folder", order: 70 });
+  page.navigation(t("Radios"), "/radios", { symbol: "radio", order: 50 });
   page.section("home", recentlyAdded, { order: 30 });
-  const asSong = ({ url }) => button("Add as a song", () => addLink(url), { kind: "primary" });
+  const asSong = ({ url }) => button(t("Add as a song"), () => addLink(url), { kind: "primary" });
   page.section("unknown-link", asSong, { order: 10 });
-  page.section("unknown-link", ({ url }) => button("Add as a radio", () => addRadio(url)));
+  page.section("unknown-link", ({ url }) => button(t("Add as a radio"), () => addRadio(url)));
   page.menu("song", homePageItems, { order: 190 });
   page.menu("song", places, { order: 200 });
 
@@ -50,7 +50,7 @@ export default function (page) {
     "/manage/song/:id",
     lazy(() => import("./editor.js")),
   );
-  const edit = ({ id }) => [["Edit", () => go(`#/manage/song/${id}`)]];
+  const edit = ({ id }) => [[t("Edit"), () => go(`#/manage/song/${id}`)]];
   page.menu("song", edit, { access: "administrator", order: 220 });
   const last = { access: "administrator", order: 230 };
   page.menu("song", remoteSongItems, last);
@@ -62,8 +62,8 @@ function places({ type, album_id, artists }) {
   const names = type === "radio" ? [] : artists.slice(0, MOST_ARTISTS);
   return [
     "-",
-    album_id && ["Go to the album", () => go(`#/albums/${album_id}`)],
-    ...names.map((name) => [`Go to ${name}`, () => goToArtist(name)]),
+    album_id && [t("Go to the album"), () => go(`#/albums/${album_id}`)],
+    ...names.map((name) => [t("Go to {name}", { name }), () => goToArtist(name)]),
   ];
 }
 

@@ -11,9 +11,9 @@ import {
   notice,
   openDialog,
   refresh,
+  t,
   toast,
 } from "soundpost";
-import { HANDED_OVER } from "./wording.js";
 
 const SHOWN = 20;
 const SAME_LENGTH = 10; // seconds, as for duplicates
@@ -32,18 +32,24 @@ export async function mergeInto(song) {
     song.duration && other.duration && Math.abs(song.duration - other.duration) > SAME_LENGTH;
   const words = [
     h(".candidate.quoted", about(other)),
-    h("p", `It becomes a copy of ${song.title}, which gets its ${HANDED_OVER}.`),
-    differs && notice("caution", "Their lengths differ, so they may be different recordings."),
-    h("p.muted", "No file is changed, and you can split the copy off again."),
+    h(
+      "p",
+      t(
+        "It becomes a copy of {title}, which gets its playlist places, star, rating, plays and bookmark.",
+        { title: song.title },
+      ),
+    ),
+    differs && notice("caution", t("Their lengths differ, so they may be different recordings.")),
+    h("p.muted", t("No file is changed, and you can split the copy off again.")),
   ];
   const send = () => api.post("/songs/merge", { keep: song.id, ids: [other.id] });
-  if (!(await formDialog("Merge these songs?", words, "Merge", send))) return;
-  toast(`Merged into ${song.title}`);
+  if (!(await formDialog(t("Merge these songs?"), words, t("Merge"), send))) return;
+  toast(t("Merged into {title}", { title: song.title }));
   refresh();
 }
 
 function choose(song) {
-  return openDialog("Merge with another song", (close) => {
+  return openDialog(t("Merge with another song"), (close) => {
     const found = h(".choices");
     const news = h("p.muted", { role: "status" });
     const fits = ({ id, type }) => id !== song.id && (type === "radio") === (song.type === "radio");
@@ -53,12 +59,12 @@ function choose(song) {
         .filter(fits)
         .map((each) => h("button.candidate", { onclick: () => close(each) }, about(each)));
       fill(found, choices);
-      if (total > SHOWN) fill(news, "There are more. Add a word to narrow the search.");
-      else fill(news, !choices.length && "No other song has these words.");
+      if (total > SHOWN) fill(news, t("There are more. Add a word to narrow the search."));
+      else fill(news, !choices.length && t("No other song has these words."));
     }
     const input = h("input", { name: "keyword", type: "search", value: song.title });
-    const words = field("Title, artist or album", input);
-    const finder = form(search, words, h("button.button", "Search"));
+    const words = field(t("Title, artist or album"), input);
+    const finder = form(search, words, h("button.button", t("Search")));
     queueMicrotask(() => finder.requestSubmit());
     return [finder, found, news];
   });

@@ -2,7 +2,6 @@ import {
   api,
   button,
   confirmDialog,
-  count,
   emptyState,
   facts,
   field,
@@ -16,6 +15,7 @@ import {
   reloadSong,
   showEdit,
   songList,
+  t,
 } from "soundpost";
 import { checkAddress } from "./addresses.js";
 
@@ -24,9 +24,9 @@ const FILTER = { type: "radio", sort: "title", order: "asc" };
 function radioFields({ title = "", source_url = "", home_page = "" }) {
   const stream = { name: "url", type: "url", required: true, value: source_url };
   return [
-    field("Name", h("input", { name: "title", required: true, value: title })),
-    field("Stream address", h("input", stream)),
-    field("Home page", h("input", { name: "home_page", inputMode: "url", value: home_page })),
+    field(t("Name"), h("input", { name: "title", required: true, value: title })),
+    field(t("Stream address"), h("input", stream)),
+    field(t("Home page"), h("input", { name: "home_page", inputMode: "url", value: home_page })),
   ];
 }
 
@@ -35,7 +35,8 @@ export async function addRadio(url = "") {
     await checkAddress(radio.url, "radio");
     await api.post("/songs/radio", [radio]);
   }
-  if (await formDialog("Add a radio", radioFields({ source_url: url }), "Add", submit)) refresh();
+  if (await formDialog(t("Add a radio"), radioFields({ source_url: url }), t("Add"), submit))
+    refresh();
 }
 
 async function change(radio) {
@@ -45,17 +46,32 @@ async function change(radio) {
     await api.put(`/songs/${radio.id}`, values);
     await (isMoved ? reloadSong : showEdit)(radio.id);
   }
-  if (await formDialog(`Change ${radio.title}`, radioFields(radio), "Save", submit)) refresh();
+  if (
+    await formDialog(
+      t("Change {title}", { title: radio.title }),
+      radioFields(radio),
+      t("Save"),
+      submit,
+    )
+  )
+    refresh();
 }
 
 export const homePageItems = ({ home_page }) => [
-  home_page && ["Open its home page", () => open(home_page, "_blank", "noreferrer")],
+  home_page && [t("Open its home page"), () => open(home_page, "_blank", "noreferrer")],
 ];
 
 const siteOf = ({ home_page }) => home_page?.replace(/^https?:\/\/(www\.)?|[/?#].*/gi, "");
 
 async function remove({ id, title }) {
-  if (!(await confirmDialog(`Delete ${title}?`, "It also leaves its playlists.", "Delete"))) return;
+  if (
+    !(await confirmDialog(
+      t("Delete {title}?", { title }),
+      t("It also leaves its playlists."),
+      t("Delete"),
+    ))
+  )
+    return;
   await api.delete(`/songs/${id}`);
   await showEdit(id);
   refresh();
@@ -63,20 +79,23 @@ async function remove({ id, title }) {
 
 export const radioItems = (radio) =>
   radio.type === "radio" && [
-    ["Change its name or addresses", () => change(radio)],
-    ["Delete the radio", () => remove(radio)],
+    [t("Change its name or addresses"), () => change(radio)],
+    [t("Delete the radio"), () => remove(radio)],
   ];
 
 export async function radiosView({ signal }) {
   const source = await pagedRoute("/songs", "songs", FILTER, signal);
   const add =
-    may("add_remote_songs") && button("Add a radio", () => addRadio(), { symbol: "plus" });
+    may("add_remote_songs") && button(t("Add a radio"), () => addRadio(), { symbol: "plus" });
   if (!source.total) {
-    const advice = add && "Add a station by the address of its stream.";
-    return emptyState("radio", "No radios yet", advice, add);
+    const advice = add && t("Add a station by the address of its stream.");
+    return emptyState("radio", t("No radios yet"), advice, add);
   }
   const byline = (radio) => facts(radio.artist, siteOf(radio));
   const ids = () => idsOf(FILTER);
-  const list = songList({ source, ids, signal, label: "Radios", byline });
-  return [heading("Radios", count(source.total, "radio"), add), list.element];
+  const list = songList({ source, ids, signal, label: t("Radios"), byline });
+  return [
+    heading(t("Radios"), t("{count} radio|{count} radios", { count: source.total }), add),
+    list.element,
+  ];
 }

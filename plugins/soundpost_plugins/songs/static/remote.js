@@ -3,7 +3,6 @@ import {
   addResults,
   api,
   confirmDialog,
-  count,
   field,
   formDialog,
   go,
@@ -12,23 +11,25 @@ import {
   refresh,
   reloadSong,
   showEdit,
+  t,
 } from "soundpost";
 import { checkAddress } from "./addresses.js";
 
-const LOSS =
-  "Its hearts, ratings, plays and places in playlists go too, for everyone. Nothing changes at its source, and a mirror of that source would bring it back.";
+const LOSS = t(
+  "Its hearts, ratings, plays and places in playlists go too, for everyone. Nothing changes at its source, and a mirror of that source would bring it back.",
+);
 
 export async function addLink(url) {
-  const help = "With an artist, it can be healed if the link dies.";
+  const help = t("With an artist, it can be healed if the link dies.");
   const fields = [
-    field("Title", h("input", { name: "title", required: true, value: fileName(url) })),
-    field("Artist", h("input", { name: "artist" }), help),
+    field(t("Title"), h("input", { name: "title", required: true, value: fileName(url) })),
+    field(t("Artist"), h("input", { name: "artist" }), help),
   ];
   async function submit(values) {
     await checkAddress(url, "remote");
     return addResults([{ ...values, url }]);
   }
-  const ids = await formDialog("Add a song", fields, "Add and play", submit);
+  const ids = await formDialog(t("Add a song"), fields, t("Add and play"), submit);
   if (ids) await playList(ids);
 }
 
@@ -43,31 +44,32 @@ function fileName(url) {
 async function readdress(id) {
   const { title, source_url } = await api.get(`/songs/${id}`);
   const input = h("input", { name: "url", type: "url", required: true, value: source_url });
-  const help = "The song then plays from this address, and keeps its names, hearts and plays.";
+  const help = t("The song then plays from this address, and keeps its names, hearts and plays.");
   async function submit({ url }) {
     if (url === source_url) return;
     await checkAddress(url, "remote");
     await api.put(`/songs/${id}`, { title, url });
     await reloadSong(id);
   }
-  const address = field("Address", input, help);
-  if (await formDialog(`Change the address of ${title}`, address, "Save", submit)) refresh();
+  const address = field(t("Address"), input, help);
+  if (await formDialog(t("Change the address of {title}", { title }), address, t("Save"), submit))
+    refresh();
 }
 
 /** Resolves to whether they were removed. */
 async function remove(question, ids) {
-  if (!(await confirmDialog(question, LOSS, "Remove"))) return false;
+  if (!(await confirmDialog(question, LOSS, t("Remove")))) return false;
   await api.post("/songs/batch-delete", { ids });
   await Promise.all(ids.map(showEdit));
   return true;
 }
 
 export function remoteSongItems({ id, type, title }) {
-  const removeIt = async () => (await remove(`Remove ${title}?`, [id])) && refresh();
+  const removeIt = async () => (await remove(t("Remove {title}?", { title }), [id])) && refresh();
   return (
     type === "remote" && [
-      ["Change its address", () => readdress(id)],
-      ["Remove from the library", removeIt],
+      [t("Change its address"), () => readdress(id)],
+      [t("Remove from the library"), removeIt],
     ]
   );
 }
@@ -75,11 +77,17 @@ export function remoteSongItems({ id, type, title }) {
 export function remoteAlbumItems({ name, songs = [] }) {
   const ids = songs.filter(({ type }) => type === "remote").map(({ id }) => id);
   const removeAll = async () =>
-    (await remove(`Remove ${name}?`, ids)) && go("#/albums", { replace: true });
+    (await remove(t("Remove {name}?", { name }), ids)) && go("#/albums", { replace: true });
   const removeSome = async () =>
-    (await remove(`Remove ${count(ids.length, "remote song")} of ${name}?`, ids)) && refresh();
+    (await remove(
+      t("Remove {count} remote song of {name}?|Remove {count} remote songs of {name}?", {
+        count: ids.length,
+        name,
+      }),
+      ids,
+    )) && refresh();
   if (!ids.length) return [];
   return ids.length === songs.length
-    ? [["Remove from the library", removeAll]]
-    : [["Remove its remote songs", removeSome]];
+    ? [[t("Remove from the library"), removeAll]]
+    : [[t("Remove its remote songs"), removeSome]];
 }

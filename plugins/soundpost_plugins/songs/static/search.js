@@ -12,6 +12,7 @@ import {
   section,
   sections,
   songList,
+  t,
   whole,
 } from "soundpost";
 
@@ -19,11 +20,11 @@ export async function searchView({ query, signal }) {
   const keyword = query.q?.trim();
   const hasSources = may("add_remote_songs");
   if (!keyword && !hasSources) {
-    return emptyState("search", "Search the library", "Type a song, an album or an artist.");
+    return emptyState("search", t("Search the library"), t("Type a song, an album or an artist."));
   }
   if (!keyword) {
-    const advice = "Type a song, an album or an artist, or paste a link.";
-    return emptyState("search", "Search the library and the sources", advice);
+    const advice = t("Type a song, an album or an artist, or paste a link.");
+    return emptyState("search", t("Search the library and the sources"), advice);
   }
   if (/^https?:\/\/\S+$/i.test(keyword)) {
     const found = await sections("link", { url: keyword }, signal);
@@ -42,7 +43,7 @@ export async function searchView({ query, signal }) {
     const all = h(
       "a.muted",
       { href: link(path, { q: keyword }) },
-      `All ${total.toLocaleString("en")}`,
+      t("All {count}", { count: total }),
     );
     return total > 0 && section(title, content, total > limit && all);
   };
@@ -53,14 +54,14 @@ export async function searchView({ query, signal }) {
   });
   const isEmpty = !(songs.total || albums.total || artists.total || others.hasChildNodes());
   return [
-    heading(`“${keyword}”`, isEmpty && "Nothing in the library matches."),
-    group("Songs", "/songs", songs, songRows.element),
-    group("Albums", "/albums", albums, h(".shelf", albums.albums.map(albumTile))),
+    heading(`“${keyword}”`, isEmpty && t("Nothing in the library matches.")),
+    group(t("Songs"), "/songs", songs, songRows.element),
+    group(t("Albums"), "/albums", albums, h(".shelf", albums.albums.map(albumTile))),
     group(
-      "Artists",
+      t("Artists"),
       "/artists",
       artists,
-      rows(whole(artists.artists), artistRow, "Artists", signal),
+      rows(whole(artists.artists), artistRow, t("Artists"), signal),
     ),
     others,
     elsewhere,

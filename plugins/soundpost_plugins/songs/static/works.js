@@ -1,7 +1,7 @@
 import {
+  albumCount,
   albumTile,
   api,
-  count,
   emptyState,
   facts,
   filteredSongs,
@@ -13,36 +13,47 @@ import {
   playButtons,
   rows,
   section,
+  songCount,
+  t,
   tabs,
 } from "soundpost";
+
+const COMPOSERS = {
+  title: t("Composers"),
+  amount: (count) => t("{count} composer|{count} composers", { count }),
+  none: t("No composers"),
+  advice: t("They appear here once songs have a composer among their tags."),
+};
+const WORKS = {
+  title: t("Works"),
+  amount: (count) => t("{count} work|{count} works", { count }),
+  none: t("No works"),
+  advice: t("They appear here once songs have a work among their tags."),
+};
 
 export const workAddress = (name, composer) => link("/work", { name, composer });
 
 export function workRow({ name, composer, composer_id, song_count, album_count }) {
-  const note = facts(
-    composer,
-    album_count && count(album_count, "album"),
-    count(song_count, "song"),
-  );
+  const note = facts(composer, album_count && albumCount(album_count), songCount(song_count));
   return linkRow(workAddress(name, composer_id), "song", name, note);
 }
 
 /** The heading of the composers and of the works, or what to say when there are none. */
-export function composersOrWorks(title, noun, list, render, signal) {
-  const advice = `They appear here once songs have a ${noun} among their tags.`;
+export function composersOrWorks(noun, list, render, signal) {
+  const { title, amount, none, advice } = noun === "work" ? WORKS : COMPOSERS;
   return [
-    heading(title, count(list.total, noun)),
-    tabs("Show", [
-      ["Composers", "#/composers", noun === "composer"],
-      ["Works", "#/composers/works", noun === "work"],
+    heading(title, amount(list.total)),
+    tabs(t("Show"), [
+      [t("Composers"), "#/composers", noun === "composer"],
+      [t("Works"), "#/composers/works", noun === "work"],
     ]),
-    list.total ? rows(list, render, title, signal) : emptyState("song", `No ${noun}s`, advice),
+    list.total ? rows(list, render, title, signal) : emptyState("song", none, advice),
   ];
 }
 
 export async function worksView({ signal }) {
   const works = await pagedRoute("/works", "works", {}, signal);
-  return composersOrWorks("Works", "work", works, workRow, signal);
+  return composersOrWorks("work", works, workRow, signal);
 }
 
 export async function workView({ query: { name, composer }, signal }) {
@@ -53,8 +64,8 @@ export async function workView({ query: { name, composer }, signal }) {
     filteredSongs({ work: name, credited: composer, sort: "album", order: "asc" }, signal),
   ]);
   return [
-    heading(name, facts(artist?.name, count(songs.total, "song")), playButtons(songs.ids)),
-    albums.total > 0 && section("Recordings", grid(albums, albumTile, "Albums", signal)),
-    section("Songs", songs.element),
+    heading(name, facts(artist?.name, songCount(songs.total)), playButtons(songs.ids)),
+    albums.total > 0 && section(t("Recordings"), grid(albums, albumTile, t("Albums"), signal)),
+    section(t("Songs"), songs.element),
   ];
 }

@@ -1,4 +1,16 @@
-import { api, button, h, me, panel, panelRow, panelRows, refresh, visitProvider } from "soundpost";
+import {
+  api,
+  button,
+  h,
+  inList,
+  me,
+  panel,
+  panelRow,
+  panelRows,
+  refresh,
+  t,
+  visitProvider,
+} from "soundpost";
 
 export default function (page) {
   page.section("account", singleSignOnPanel, { order: 20 });
@@ -12,17 +24,17 @@ async function singleSignOnPanel({ signal }) {
   const disconnect = () => api.delete("/me/sso").then(refresh);
   const connectProxy = () => api.post("/me/sso", {}).then(refresh);
   const buttons = names.length
-    ? [me.has_password && button("Disconnect", disconnect)]
+    ? [me.has_password && button(t("Disconnect"), disconnect)]
     : [
-        provider && button(`Connect ${provider}`, visitProvider),
-        proxy_user && button(`Connect ${proxy_user}`, connectProxy),
+        provider && button(t("Connect {name}", { name: provider }), visitProvider),
+        proxy_user && button(t("Connect {name}", { name: proxy_user }), connectProxy),
       ];
   if (!(names.length || provider || proxy_user)) return null;
   const state = names.length
-    ? `${names.join(" or ")} signs in to this account.`
-    : "Connect this account, and you can sign in without its password.";
+    ? t("{name} signs in to this account.", { name: inList(names, { type: "disjunction" }) })
+    : t("Connect this account, and you can sign in without its password.");
   return panel(
-    { title: "Single sign-on" },
+    { title: t("Single sign-on") },
     panelRows([panelRow(h("p", state), buttons.filter(Boolean))]),
   );
 }

@@ -17,13 +17,16 @@ import {
   qrCode,
   refresh,
   serverAddress,
+  t,
 } from "soundpost";
 
-const NOTE = "Each Subsonic app gets a password of its own, which you can revoke alone.";
-const FIRST_NOTE =
-  "Open this page on the phone, or install a Subsonic app there and give it a password here.";
-const ONLY_HERE =
-  "This address works only on this computer. To let a phone in, start the server with --host 0.0.0.0, and open this page by the computer’s address on your network.";
+const NOTE = t("Each Subsonic app gets a password of its own, which you can revoke alone.");
+const FIRST_NOTE = t(
+  "Open this page on the phone, or install a Subsonic app there and give it a password here.",
+);
+const ONLY_HERE = t(
+  "This address works only on this computer. To let a phone in, start the server with --host 0.0.0.0, and open this page by the computer’s address on your network.",
+);
 
 export default function (page) {
   page.section("account", appsPanel, { order: 10 });
@@ -40,17 +43,18 @@ async function firstPhone(visit) {
 
 async function appsPanel({ signal }, note = NOTE) {
   const { apps } = await api.get("/apps", {}, signal);
-  return panel({ title: "Connect a phone", note }, addingForm(), panelRows(apps.map(appRow)));
+  return panel({ title: t("Connect a phone"), note }, addingForm(), panelRows(apps.map(appRow)));
 }
 
 function appRow({ name, created_at }) {
   async function revoke() {
-    const warning = h("p", "The app is signed out, and needs a new password to come back.");
+    const warning = h("p", t("The app is signed out, and needs a new password to come back."));
     const send = () => api.delete(`/apps/${encodeURIComponent(name)}`);
-    if (await formDialog(`Revoke ${name}?`, warning, "Revoke", send, "danger")) refresh();
+    if (await formDialog(t("Revoke {name}?", { name }), warning, t("Revoke"), send, "danger"))
+      refresh();
   }
-  const words = [h("span.name", name), h("p.muted", `Added ${date(created_at)}`)];
-  return panelRow(words, named(`Revoke ${name}`, button("Revoke", revoke)));
+  const words = [h("span.name", name), h("p.muted", t("Added {date}", { date: date(created_at) }))];
+  return panelRow(words, named(t("Revoke {name}", { name }), button(t("Revoke"), revoke)));
 }
 
 function addingForm() {
@@ -58,19 +62,25 @@ function addingForm() {
     await showOnce(await api.post("/apps", { name }));
     refresh();
   }
-  const input = h("input", { name: "name", required: true, placeholder: "My phone" });
-  const element = form(add, field("App's name", input), h("button.button.primary", "Connect"));
+  const input = h("input", { name: "name", required: true, placeholder: t("My phone") });
+  const element = form(
+    add,
+    field(t("App's name"), input),
+    h("button.button.primary", t("Connect")),
+  );
   element.classList.add("one-line");
   return element;
 }
 
 function showOnce({ name, username, password }) {
-  const advice = "Enter these in the app, or scan the code to copy them on the phone.";
-  return openDialog(`Sign in from ${name}`, (close) => {
-    const done = button("Done", () => close(), { kind: "primary" });
+  const advice = t(
+    "Enter these in the app, or scan the code to copy them on the phone. The password is shown only this once.",
+  );
+  return openDialog(t("Sign in from {name}", { name }), (close) => {
+    const done = button(t("Done"), () => close(), { kind: "primary" });
     return h(
       ".form",
-      h("p", `${advice} The password is shown only this once.`),
+      h("p", advice),
       appCredentials({ username, password }),
       qrCode(`${serverAddress()}/${link("/connect", { username, password })}`),
       h(".actions", done),

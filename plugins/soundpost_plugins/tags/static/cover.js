@@ -13,6 +13,7 @@ import {
   notice,
   panel,
   saveAndTell,
+  t,
 } from "soundpost";
 
 // In base64, this just fits in the largest request.
@@ -23,13 +24,16 @@ export function coverPanel(song) {
   const isLocal = song.type === "local";
   const [frame, news] = [h(".cover-frame"), newsLine()];
   const picker = h("input", { type: "file", accept: IMAGES, hidden: true, onchange: upload });
-  const choose = button("Choose a picture…", () => picker.click());
-  const remove = actionButton("Remove", clear);
+  const choose = button(t("Choose a picture…"), () => picker.click());
+  const remove = actionButton(t("Remove"), clear);
 
   function show({ cover_url }, edition) {
     const src = mediaUrl(cover_url, { w: 600, edition });
-    const onerror = () => fill(frame, icon("warning"), "The cover cannot be loaded");
-    fill(frame, src ? h("img", { src, alt: "The cover", onerror }) : [icon("album"), "No cover"]);
+    const onerror = () => fill(frame, icon("warning"), t("The cover cannot be loaded"));
+    fill(
+      frame,
+      src ? h("img", { src, alt: t("The cover"), onerror }) : [icon("album"), t("No cover")],
+    );
     remove.hidden = !src;
   }
 
@@ -46,10 +50,17 @@ export function coverPanel(song) {
     const [file] = picker.files;
     if (!file) return;
     try {
-      if (file.size > LARGEST_MIB * 2 ** 20) throw new Error(`It is over ${LARGEST_MIB} MiB.`);
+      if (file.size > LARGEST_MIB * 2 ** 20)
+        throw new Error(t("It is over {size} MiB.", { size: LARGEST_MIB }));
       await save({ cover_data: await dataUrl(file) });
     } catch (error) {
-      fill(news, notice("bad", `${file.name} was not used. ${error.message}`));
+      fill(
+        news,
+        notice(
+          "bad",
+          t("{name} was not used. {reason}", { name: file.name, reason: error.message }),
+        ),
+      );
     }
     picker.value = "";
   }
@@ -57,25 +68,25 @@ export function coverPanel(song) {
   function fetchFromAddress() {
     const input = h("input", { name: "cover_url", type: "url", required: true });
     return formDialog(
-      "Cover from an address",
-      field("Address of a picture", input),
-      "Use it",
+      t("Cover from an address"),
+      field(t("Address of a picture"), input),
+      t("Use it"),
       save,
     );
   }
 
   async function clear() {
     const consequence = isLocal
-      ? "The picture is taken out of the song's file. A picture in its folder stays on disk."
-      : "The song is shown without one.";
-    if (!(await confirmDialog("Remove the cover?", consequence, "Remove"))) return;
+      ? t("The picture is taken out of the song's file. A picture in its folder stays on disk.")
+      : t("The song is shown without one.");
+    if (!(await confirmDialog(t("Remove the cover?"), consequence, t("Remove")))) return;
     await save(isLocal ? { clear_cover: true } : { cover_url: "" });
   }
 
   show(song);
-  const address = button("From an address…", fetchFromAddress);
+  const address = button(t("From an address…"), fetchFromAddress);
   const actions = h(".actions", isLocal && [choose, picker], address, remove);
-  return panel({ title: "Cover" }, frame, actions, news);
+  return panel({ title: t("Cover") }, frame, actions, news);
 }
 
 function dataUrl(file) {

@@ -1,12 +1,12 @@
-import { button, field, fold, h, inWords, textOf } from "soundpost";
+import { button, field, fold, fromServer, h, inWords, locale, t, textOf } from "soundpost";
 
-export const TAG_NOTE = "Separate several names with a semicolon. Empty a field to clear it.";
-const DIFFERS = "Differs between songs";
-const CLEARED = "It will be cleared";
+export const TAG_NOTE = t("Separate several names with a semicolon. Empty a field to clear it.");
+const DIFFERS = t("Differs between songs");
+const CLEARED = t("It will be cleared");
 const INPUTS = {
   number: { type: "number", min: 1 },
   decimal: { type: "number", step: "any" },
-  position: { pattern: "\\d+( */ *\\d+)?", title: "A number, or one such as 3/12" },
+  position: { pattern: "\\d+( */ *\\d+)?", title: t("A number, or one such as 3/12") },
   date: { placeholder: "YYYY-MM-DD" },
 };
 const VALUES = { number: Number, decimal: Number, flag: () => true };
@@ -25,7 +25,9 @@ export function tagForm(fields, songs) {
       own.map(({ element }) => element),
     );
     if (!group) return grid;
-    return Object.assign(fold(group, grid), { open: own.some(({ isKnown }) => isKnown()) });
+    return Object.assign(fold(fromServer(group), grid), {
+      open: own.some(({ isKnown }) => isKnown()),
+    });
   });
   // Only what was changed, so that the file's other tags stay exactly as they are.
   const edit = () => Object.assign({}, ...editors.map((each) => each.edit()));
@@ -35,8 +37,8 @@ export function tagForm(fields, songs) {
 function editor(about) {
   const { name, label, type } = about;
   const control = controlFor(about);
-  const clear = button("Clear", () => describe("", CLEARED));
-  clear.ariaLabel = `Clear ${label.toLowerCase()} in all songs`;
+  const clear = button(t("Clear"), () => describe("", CLEARED));
+  clear.ariaLabel = t("Clear {name} in all songs", { name: label.toLocaleLowerCase(locale) });
   const element = h(".tag-field", field(label, control));
   let [stored, isMixed, isCleared] = ["", false, false];
 
@@ -45,7 +47,8 @@ function editor(about) {
     if (hint === DIFFERS) element.append(clear);
     else clear.remove();
     control.value = value;
-    if (control.options) control.options[0].text = hint ?? (type === "flag" ? "No" : "Not set");
+    if (control.options)
+      control.options[0].text = hint ?? (type === "flag" ? t("No") : t("Not set"));
     else control.placeholder = hint ?? INPUTS[type]?.placeholder ?? "";
   }
 
@@ -71,5 +74,5 @@ function controlFor({ name, type, choices, lines }) {
     return h("input", { name, maxLength: 1000, required: name === "title", ...INPUTS[type] });
   }
   const options = choices?.map((each) => new Option(inWords(each), each));
-  return h("select", { name }, new Option("", ""), options ?? new Option("Yes", "true"));
+  return h("select", { name }, new Option("", ""), options ?? new Option(t("Yes"), "true"));
 }

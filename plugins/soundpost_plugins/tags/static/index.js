@@ -1,4 +1,4 @@
-import { go, h, lazy, tagFields } from "soundpost";
+import { go, h, lazy, t, tagFields } from "soundpost";
 import { coverPanel } from "./cover.js";
 import { pendingPanel } from "./pending.js";
 import { tagsPanel } from "./song.js";
@@ -10,7 +10,7 @@ export default function (page) {
     "/manage/album/:id",
     lazy(() => import("./album.js")),
   );
-  const edit = ({ id }) => [["Edit", () => go(`#/manage/album/${id}`)]];
+  const edit = ({ id }) => [[t("Edit"), () => go(`#/manage/album/${id}`)]];
   page.menu("album", edit, { access: "administrator", order: 220 });
 }
 

@@ -2,7 +2,11 @@ import {
   actionButton,
   api,
   fill,
+  fromServer,
   h,
+  inList,
+  inWords,
+  locale,
   named,
   newsLine,
   notice,
@@ -13,10 +17,11 @@ import {
   poll,
   redrawing,
   songEdited,
+  t,
 } from "soundpost";
 
-const TITLE = "Edits waiting to be written";
-const NOTE = "They are saved in the library. Soundpost keeps trying until the file has them.";
+const TITLE = t("Edits waiting to be written");
+const NOTE = t("They are saved in the library. Soundpost keeps trying until the file has them.");
 
 /** One song's pending write, or without `songId` the newest of all. Hidden while there is none. */
 export function pendingPanel(signal, songId) {
@@ -26,7 +31,7 @@ export function pendingPanel(signal, songId) {
 
   const draw = redrawing(list, ({ writes, total }) => [
     panelRows(writes.map(entry)),
-    total > writes.length && h("p.muted", `And ${total - writes.length} more.`),
+    total > writes.length && h("p.muted", t("And {count} more.", { count: total - writes.length })),
   ]);
   const refresh = poll(songId ? `/tag-writes?song_id=${songId}` : "/tag-writes", {
     signal,
@@ -50,9 +55,20 @@ export function pendingPanel(signal, songId) {
     const path = `/tag-writes/${song_id}`;
     const song = [h("a", { href: `#/manage/song/${song_id}` }, title), h(".path", file_path)];
     return panelRow(
-      [!songId && song, h("div", `Edited: ${fields.join(", ")}`), h(".muted", reason)],
-      action("Try again", async () => outcomeNotice(await api.post(`${path}/retry`))),
-      action("Stop trying", async () => notice("plain", (await api.delete(path)).message)),
+      [
+        !songId && song,
+        h(
+          "div",
+          t("Edited: {fields}", {
+            fields: inList(fields.map((name) => inWords(name).toLocaleLowerCase(locale))),
+          }),
+        ),
+        h(".muted", fromServer(reason)),
+      ],
+      action(t("Try again"), async () => outcomeNotice(await api.post(`${path}/retry`))),
+      action(t("Stop trying"), async () =>
+        notice("plain", fromServer((await api.delete(path)).message)),
+      ),
     );
   }
 

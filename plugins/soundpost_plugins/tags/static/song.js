@@ -1,4 +1,4 @@
-import { api, checkbox, checkField, form, h, newsLine, panel, saveAndTell } from "soundpost";
+import { api, checkbox, checkField, form, h, newsLine, panel, saveAndTell, t } from "soundpost";
 import { TAG_NOTE, tagForm } from "./form.js";
 
 const OF_RADIOS = ["title", "artist", "album", "genre"];
@@ -16,9 +16,14 @@ export function tagsPanel(song, fields) {
     rename.checked = false;
   }
 
-  const renaming = song.type === "local" && checkField("Name the file after the title", rename);
-  const editor = form(save, [inputs.element, renaming], h("button.button.primary", "Save tags"), {
-    isGuarded: true,
-  });
-  return panel({ title: "Tags", note: TAG_NOTE }, editor, news);
+  const renaming = song.type === "local" && checkField(t("Name the file after the title"), rename);
+  const editor = form(
+    save,
+    [inputs.element, renaming],
+    h("button.button.primary", t("Save tags")),
+    {
+      isGuarded: true,
+    },
+  );
+  return panel({ title: t("Tags"), note: TAG_NOTE }, editor, news);
 }

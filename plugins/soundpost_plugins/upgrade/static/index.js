@@ -1,9 +1,9 @@
-import { lazy } from "soundpost";
+import { lazy, t } from "soundpost";
 
 export default function (page) {
   page.route(
     "/manage/upgrade",
     lazy(() => import("./upgrade.js")),
   );
-  page.navigation("Upgrade", "/manage/upgrade", { order: 95 });
+  page.navigation(t("Upgrade"), "/manage/upgrade", { order: 95 });
 }

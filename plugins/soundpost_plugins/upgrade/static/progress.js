@@ -3,6 +3,7 @@ import {
   BUSY,
   button,
   fill,
+  fromServer,
   h,
   inWords,
   newsLine,
@@ -13,18 +14,19 @@ import {
   redrawing,
   refresh,
   setProgress,
+  t,
 } from "soundpost";
 
 const RECONNECT_EVERY = 1500;
 const TRIES_BEFORE_ADVICE = 80;
-const WAITING = "Waiting for the server to come back…";
+const WAITING = t("Waiting for the server to come back…");
 
 export const isUnderWay = ({ status }) => status !== "idle" && status !== "failed";
 
 /** Follow an upgrade through the restart. `before` is the `/version` that it set out from. */
 export function progressPanel(first, before, signal) {
   const [step, news] = [h("span", { role: "status" }), newsLine()];
-  const bar = progressBar("Upgrade progress");
+  const bar = progressBar(t("Upgrade progress"));
   const showStep = redrawing(step, (words) => words);
   const ended = new AbortController();
   let unanswered = 0;
@@ -33,11 +35,11 @@ export function progressPanel(first, before, signal) {
     unanswered = 0;
     fill(news);
     if (progress.status === "failed") {
-      end("Failed", notice("bad", progress.error), button("Back", refresh));
+      end(t("Failed"), notice("bad", fromServer(progress.error)), button(t("Back"), refresh));
     } else if (progress.status === "idle") {
       conclude();
     } else {
-      showStep(progress.current_step || `${inWords(progress.status)}…`);
+      showStep(fromServer(progress.current_step) || `${inWords(progress.status)}…`);
       setProgress(bar, progress.progress, 100);
     }
     return BUSY;
@@ -47,7 +49,7 @@ export function progressPanel(first, before, signal) {
     showStep(WAITING);
     setProgress(bar);
     if (++unanswered === TRIES_BEFORE_ADVICE) {
-      fill(news, notice("caution", "It is taking long. The server's log should say why."));
+      fill(news, notice("caution", t("It is taking long. The server's log should say why.")));
     }
     return RECONNECT_EVERY;
   }
@@ -55,11 +57,17 @@ export function progressPanel(first, before, signal) {
   async function conclude() {
     const now = await api.get("/version", undefined, signal);
     if (JSON.stringify(now) === JSON.stringify(before)) {
-      const words = `The server still runs ${now.version}. Its log should say why.`;
-      return end("Not changed", notice("caution", words), button("Back", refresh));
+      const words = t("The server still runs {version}. Its log should say why.", {
+        version: now.version,
+      });
+      return end(t("Not changed"), notice("caution", words), button(t("Back"), refresh));
     }
-    const reload = button("Load the new page", () => location.reload(), { kind: "primary" });
-    end("Done", notice("good", `The server now runs Soundpost ${now.version}.`), reload);
+    const reload = button(t("Load the new page"), () => location.reload(), { kind: "primary" });
+    end(
+      t("Done"),
+      notice("good", t("The server now runs Soundpost {version}.", { version: now.version })),
+      reload,
+    );
   }
 
   function end(words, outcome, action) {
@@ -71,5 +79,5 @@ export function progressPanel(first, before, signal) {
 
   const until = AbortSignal.any([signal, ended.signal]);
   poll("/upgrade/progress", { signal: until, show, fail, firstAfter: show(first) });
-  return panel({ title: "Changing the release", note: step }, bar, news);
+  return panel({ title: t("Changing the release"), note: step }, bar, news);
 }

@@ -2,7 +2,18 @@
 export { api, mediaUrl, request } from "./core/api.js";
 export { fill, h } from "./core/dom.js";
 export { sleep } from "./core/events.js";
-export { audioOf, clock, count, date, facts, inList, length, size } from "./core/format.js";
+export {
+  albumCount,
+  audioOf,
+  clock,
+  count,
+  date,
+  facts,
+  inList,
+  length,
+  size,
+  songCount,
+} from "./core/format.js";
 export { serverAddress } from "./core/http.js";
 export { fromServer, locale, t } from "./core/language.js";
 export { may, me } from "./core/me.js";

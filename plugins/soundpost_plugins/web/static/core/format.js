@@ -1,4 +1,4 @@
-import { locale } from "./language.js";
+import { locale, t } from "./language.js";
 
 const twoDigits = (number) => String(number).padStart(2, "0");
 
@@ -13,23 +13,29 @@ export function clock(seconds) {
 export function length(seconds) {
   if (!seconds) return "";
   const minutes = Math.max(1, Math.round(seconds / 60));
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  if (minutes < 60) return t("{minutes} min", { minutes });
+  return t("{hours} h {minutes} min", { hours: Math.floor(minutes / 60), minutes: minutes % 60 });
 }
 
+export const songCount = (count) => t("{count} song|{count} songs", { count });
+export const albumCount = (count) => t("{count} album|{count} albums", { count });
 export const count = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export function size(bytes) {
   const units = ["B", "KiB", "MiB", "GiB", "TiB"];
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${units[power]}`;
+  const digits = power ? 1 : 0;
+  const exact = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+  return `${(bytes / 1024 ** power).toLocaleString(locale, exact)} ${units[power]}`;
 }
 
 export const date = (text) =>
   new Date(text).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });
 
-/** "a, b, and c". */
-export const inList = (texts, options) => new Intl.ListFormat(locale, options).format(texts);
+/** "a, b, c". */
+export const inList = (texts, options = { style: "narrow" }) =>
+  new Intl.ListFormat(locale, options).format(texts);
 
 /** Join the facts that are known. */
 export const facts = (...parts) => parts.filter(Boolean).join(" · ");

@@ -1,3 +1,5 @@
+import { fromServer, t } from "./language.js";
+
 export const API = "/api/v1";
 
 /** Where this browser reaches the server, without a closing slash. */
@@ -39,10 +41,11 @@ export async function send(method, path, { query, body, signal, token, keepalive
   const response = await fetch(address(path, query), options).catch((error) => {
     throw signal?.aborted
       ? error
-      : new ApiError(0, "The server cannot be reached.", { code: "unreachable" });
+      : new ApiError(0, t("The server cannot be reached."), { code: "unreachable" });
   });
   if (response.ok) return response;
   const answer = await response.json().catch(() => null);
-  const message = answer?.error ?? `The server answered ${response.status}.`;
+  const message =
+    fromServer(answer?.error) ?? t("The server answered {status}.", { status: response.status });
   throw new ApiError(response.status, message, answer ?? {});
 }

@@ -1,5 +1,6 @@
 import { channel, sleep } from "./events.js";
 import { ApiError, send } from "./http.js";
+import { t } from "./language.js";
 import { recall, remember, storageKey } from "./storage.js";
 
 const NAME = "session";
@@ -25,7 +26,7 @@ async function obtain(path, body, { token, onGranted } = {}) {
   onGranted?.();
   const { access_token: access, refresh_token: refresh, media_token: media } = tokens;
   if (!remember(NAME, { access, refresh, media })) {
-    throw new ApiError(0, "This browser does not let the page keep its sign-in.");
+    throw new ApiError(0, t("This browser does not let the page keep its sign-in."));
   }
   changed.tell();
 }

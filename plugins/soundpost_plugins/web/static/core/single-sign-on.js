@@ -1,6 +1,8 @@
 // Signing in at an OpenID provider, or as the user whom a proxy names.
+
 import { api } from "./api.js";
 import { send } from "./http.js";
+import { t } from "./language.js";
 import { isSignedIn, signInWith, signOut } from "./session.js";
 import { recall, remember, storageKey } from "./storage.js";
 
@@ -50,7 +52,10 @@ export async function arrive() {
 async function returnFromProvider({ place, connects, ...kept }, { code, state, error }) {
   sessionStorage.removeItem(ATTEMPT);
   history.replaceState(null, "", location.pathname + place);
-  if (!code) throw new Error(`The provider did not sign you in: ${error ?? "it sent no code"}`);
+  if (!code) {
+    const reason = error ?? t("it sent no code");
+    throw new Error(t("The provider did not sign you in: {reason}", { reason }));
+  }
   const proof = { ...kept, code, state };
   await (connects ? api.post("/me/sso", proof) : signInWith(proof));
 }

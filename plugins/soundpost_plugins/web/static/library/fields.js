@@ -1,11 +1,15 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { fromServer } from "../core/language.js";
 
 let known;
 
-/** The server's table of fields, which is asked for once. */
+/** The server's table of fields, with labels in the user's language. It is asked for once. */
 export async function tagFields() {
-  known ??= (await api.get("/fields")).fields;
+  known ??= (await api.get("/fields")).fields.map((field) => ({
+    ...field,
+    label: fromServer(field.label),
+  }));
   return known;
 }
 

@@ -1,7 +1,8 @@
 import { api } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { channel } from "../core/events.js";
-import { clock, count } from "../core/format.js";
+import { clock } from "../core/format.js";
+import { t } from "../core/language.js";
 import { navigated } from "../core/router.js";
 import { iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
@@ -43,7 +44,7 @@ export async function toggleFavourite(kind, item) {
 }
 
 export function favouriteButton(kind, item) {
-  const label = `Favorite ${item.title ?? item.name}`;
+  const label = t("Favorite {name}", { name: item.title ?? item.name });
   const heart = iconButton("heart", label, () => toggleFavourite(kind, item));
   heart.classList.add("heart");
   return following(kind, item, heart, ({ starred_at }) => {
@@ -53,11 +54,13 @@ export function favouriteButton(kind, item) {
 
 /** Five stars. Choosing the rating that it has takes the rating away. */
 export const ratingButtons = (kind, item) =>
-  fiveStars(kind, item, "Rating", (each) => `Rate ${each} of 5`);
+  fiveStars(kind, item, t("Rating"), (rating) => t("Rate {rating} of 5", { rating }));
 
 /** The same for a row. Tab passes them by, since the row's menu has them too. */
 export function rowRating(song) {
-  const group = fiveStars("song", song, `Stars of ${song.title}`, (each) => count(each, "star"));
+  const group = fiveStars("song", song, t("Stars of {title}", { title: song.title }), (count) =>
+    t("{count} star|{count} stars", { count }),
+  );
   for (const star of group.children) star.tabIndex = -1;
   return group;
 }
@@ -73,7 +76,7 @@ function fiveStars(kind, item, name, labelOf) {
   return following(kind, item, group, ({ rating }) => {
     for (const [index, star] of stars.entries()) {
       star.ariaPressed = index + 1 === rating;
-      star.title = index + 1 === rating ? "Clear the rating" : star.ariaLabel;
+      star.title = index + 1 === rating ? t("Clear the rating") : star.ariaLabel;
     }
   });
 }
@@ -88,8 +91,9 @@ export function markBadges(song) {
   return following("song", song, element, ({ rating, position }) => {
     fill(
       element,
-      rating > 0 && h("span.stars", { title: `Rated ${rating} of 5` }, icon("star"), rating),
-      position >= 0 && h("span", { title: "Bookmark" }, icon("bookmark"), clock(position)),
+      rating > 0 &&
+        h("span.stars", { title: t("Rated {rating} of 5", { rating }) }, icon("star"), rating),
+      position >= 0 && h("span", { title: t("Bookmark") }, icon("bookmark"), clock(position)),
     );
   });
 }

@@ -1,5 +1,6 @@
 import { api } from "../core/api.js";
 import { clock, date, facts, size } from "../core/format.js";
+import { locale, t } from "../core/language.js";
 import { sections } from "../plugins/slots.js";
 import { openDialog } from "../ui/dialog.js";
 import { creditLinks, definitions, tagFields, textOf } from "./fields.js";
@@ -18,23 +19,25 @@ function details(song, fields) {
   const close = (event) => event.target.closest("dialog").close();
   const shown = fields.filter(({ group, type }) => SHOWN_GROUPS.includes(group) && type !== "flag");
   return definitions({
-    Artist: song.artist,
-    Album: facts(song.album, song.date || song.year),
+    [t("Artist")]: song.artist,
+    [t("Album")]: facts(song.album, song.date || song.year),
     ...creditLinks(song.credits ?? [], fields, ["artist"], close),
     ...Object.fromEntries(shown.map((field) => [field.label, textOf(song, field)])),
-    Genre: song.genre,
-    Length: song.duration && clock(song.duration),
-    Audio: facts(
+    [t("Genre")]: song.genre,
+    [t("Length")]: song.duration && clock(song.duration),
+    [t("Audio")]: facts(
       (song.codec || song.format).toUpperCase(),
       song.bit_rate && `${song.bit_rate} kbit/s`,
-      song.sample_rate && `${song.sample_rate / 1000} kHz`,
-      song.bit_depth && `${song.bit_depth} bit`,
-      song.channels && ({ 1: "mono", 2: "stereo" }[song.channels] ?? `${song.channels} channels`),
+      song.sample_rate && `${(song.sample_rate / 1000).toLocaleString(locale)} kHz`,
+      song.bit_depth && t("{depth} bit", { depth: song.bit_depth }),
+      song.channels &&
+        ({ 1: t("mono"), 2: t("stereo") }[song.channels] ??
+          t("{count} channels", { count: song.channels })),
       song.file_size && size(song.file_size),
     ),
-    File: song.file_path,
-    Address: song.type === "radio" && song.source_url,
-    Plays: song.play_count,
-    Added: date(song.added_at),
+    [t("File")]: song.file_path,
+    [t("Address")]: song.type === "radio" && song.source_url,
+    [t("Plays")]: song.play_count,
+    [t("Added")]: date(song.added_at),
   });
 }

@@ -1,4 +1,5 @@
 import { api } from "../core/api.js";
+import { t } from "../core/language.js";
 import { navigated } from "../core/router.js";
 import { marked, withMarks } from "./marks.js";
 
@@ -23,7 +24,7 @@ export async function playableInTurn(filter) {
 /** A merged song gives the one that was kept, and one that has left a stand-in that `isGone`. */
 export async function lookUp(ids) {
   const { songs, merged } = await api.post("/songs/lookup", { ids });
-  for (const id of ids) known.set(id, { id, title: "No longer in the library", isGone: true });
+  for (const id of ids) known.set(id, { id, title: t("No longer in the library"), isGone: true });
   for (const song of songs) known.set(song.id, song);
   for (const [id, kept] of Object.entries(merged)) known.set(Number(id), known.get(kept));
   return ids.map((id) => known.get(id));

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { currentPlace, go, link } from "../core/router.js";
 import { recall, remember } from "../core/storage.js";
 import { pagedRoute } from "../lists/pages.js";
@@ -13,15 +14,15 @@ import { idsOf, playableInTurn } from "./songs.js";
 export function playButtons(ids, { items = () => [], context, type } = {}) {
   const start = (shuffle) => async () => playList(await ids(), { shuffle, context });
   return [
-    button("Play", start(false), { kind: "primary", symbol: "play" }),
-    button("Shuffle", start(true), { symbol: "shuffle" }),
+    button(t("Play"), start(false), { kind: "primary", symbol: "play" }),
+    button(t("Shuffle"), start(true), { symbol: "shuffle" }),
     menuButton(() => [...queueItems(ids, type), "-", ...items()]),
   ];
 }
 
 /** `items()` is asked each time that the menu opens. */
 export function menuButton(items) {
-  const more = iconButton("more", "More", () => openMenu(more, items()));
+  const more = iconButton("more", t("More"), () => openMenu(more, items()));
   return more;
 }
 
@@ -35,12 +36,12 @@ export const section = (title, content, aside) =>
 
 /** `orders` maps a sort to `[name, order]`. The choice is in the address, and is remembered. */
 export function sorting(name, usual, query) {
-  const orders = query.q ? { relevance: ["Best match", "asc"], ...usual } : usual;
+  const orders = query.q ? { relevance: [t("Best match"), "asc"], ...usual } : usual;
   const wishes = [query.sort, !query.q && recall(`sort:${name}`)];
   const known = wishes.find((each) => Object.hasOwn(orders, each));
   const sort = known ?? Object.keys(orders)[0];
   const names = Object.fromEntries(Object.entries(orders).map(([key, [label]]) => [key, label]));
-  const control = select("Sort by", names, sort, (chosen) => {
+  const control = select(t("Sort by"), names, sort, (chosen) => {
     if (!query.q) remember(`sort:${name}`, chosen);
     go(link(currentPlace().path, { ...query, sort: chosen }), { replace: true });
   });

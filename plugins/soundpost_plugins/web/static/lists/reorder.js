@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { iconButton } from "../ui/controls.js";
 
 const EDGE = 60;
@@ -14,16 +15,16 @@ export function moved(items, from, to) {
 export function moveItems(index, total, move) {
   const [canRise, canSink] = [index > 0, index < total - 1];
   return [
-    canRise && ["Move up", () => move(index, index - 1)],
-    canSink && ["Move down", () => move(index, index + 1)],
-    canRise && ["Move to the top", () => move(index, 0)],
-    canSink && ["Move to the bottom", () => move(index, total - 1)],
+    canRise && [t("Move up"), () => move(index, index - 1)],
+    canSink && [t("Move down"), () => move(index, index + 1)],
+    canRise && [t("Move to the top"), () => move(index, 0)],
+    canSink && [t("Move to the bottom"), () => move(index, total - 1)],
   ];
 }
 
 /** A handle that moves a row by mouse, finger or arrow keys. */
 export function grip(name, index, total, move) {
-  const handle = iconButton("grip", `Move ${name} (drag, or use the arrow keys)`);
+  const handle = iconButton("grip", t("Move {name} (drag, or use the arrow keys)", { name }));
   handle.classList.add("grip");
   handle.addEventListener("keydown", (event) => {
     const to = index + { ArrowUp: -1, ArrowDown: 1 }[event.key];

@@ -1,6 +1,7 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { clock } from "../core/format.js";
+import { t } from "../core/language.js";
 import { queueItems } from "../library/menus.js";
 import { playList } from "../player/commands.js";
 import { iconButton, relabel } from "../ui/controls.js";
@@ -20,18 +21,23 @@ export async function addResults(results) {
 }
 
 export function resultRow(result) {
-  const showAdded = () => relabel(add, "check", `${result.title} is in the library`);
+  const showAdded = () =>
+    relabel(add, "check", t("{title} is in the library", { title: result.title }));
   const ids = async () => {
     const found = await addResults([result]);
     showAdded();
     return found;
   };
-  const add = iconButton("plus", `Add ${result.title} to the library`, async () => {
-    await ids();
-    toast(`${result.title} is in the library`);
-  });
+  const add = iconButton(
+    "plus",
+    t("Add {title} to the library", { title: result.title }),
+    async () => {
+      await ids();
+      toast(t("{title} is in the library", { title: result.title }));
+    },
+  );
   if (added.has(result)) showAdded();
-  const more = iconButton("more", `More for ${result.title}`, () =>
+  const more = iconButton("more", t("More for {title}", { title: result.title }), () =>
     openMenu(more, queueItems(ids)),
   );
   return h(
@@ -44,4 +50,5 @@ export function resultRow(result) {
   );
 }
 
-export const resultList = (results, signal) => rows(whole(results), resultRow, "Results", signal);
+export const resultList = (results, signal) =>
+  rows(whole(results), resultRow, t("Results"), signal);

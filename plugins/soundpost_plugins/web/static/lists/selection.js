@@ -1,6 +1,7 @@
 // The songs that are selected in the view. An album has a list for each disc, so it spans lists.
+
 import { fill, h } from "../core/dom.js";
-import { count } from "../core/format.js";
+import { t } from "../core/language.js";
 import { navigated } from "../core/router.js";
 import { queueItems } from "../library/menus.js";
 import { playList } from "../player/commands.js";
@@ -90,14 +91,16 @@ export function showSelected(list, row) {
   row.classList.toggle("selected", isOn);
   const song = row.querySelector(".song");
   song.ariaPressed = isSelecting() ? String(isOn) : null;
-  song.ariaLabel = isSelecting() ? `Select ${row.dataset.title}` : `Play ${row.dataset.title}`;
+  song.ariaLabel = isSelecting()
+    ? t("Select {title}", { title: row.dataset.title })
+    : t("Play {title}", { title: row.dataset.title });
 }
 
 function show() {
   for (const list of lists.keys()) {
     for (const row of list.element.querySelectorAll(".row")) showSelected(list, row);
   }
-  fill(amount, `${count(total(), "song")} selected`);
+  fill(amount, t("{count} song selected|{count} songs selected", { count: total() }));
   if (!isSelecting()) bar.remove();
   else if (!bar.isConnected) document.querySelector(".view").before(bar);
 }
@@ -107,18 +110,18 @@ function openActions() {
   const involved = inOrder().filter((list) => lists.get(list).size);
   const own = involved.length === 1 ? (involved[0].items?.(indexesIn(involved[0])) ?? []) : [];
   const items = [...queueItems(() => ids), "-", ...menuItems("selection", { ids }), "-", ...own];
-  openMenu(more, [["Play", () => playList(ids)], ...items]);
+  openMenu(more, [[t("Play"), () => playList(ids)], ...items]);
 }
 
 const amount = h("strong", { role: "status" });
-const more = button("Actions", openActions, { kind: "primary" });
+const more = button(t("Actions"), openActions, { kind: "primary" });
 const bar = h(
   "section.selection",
-  { "aria-label": "Selection" },
+  { "aria-label": t("Selection") },
   amount,
-  button("All", selectAll),
+  button(t("All"), selectAll),
   more,
-  iconButton("close", "Clear the selection", clearSelection),
+  iconButton("close", t("Clear the selection"), clearSelection),
 );
 
 navigated.listen(clearSelection);

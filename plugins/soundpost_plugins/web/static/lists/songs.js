@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
-import { clock, count } from "../core/format.js";
+import { clock, inList, songCount } from "../core/format.js";
+import { t } from "../core/language.js";
 import { favouriteButton, markBadges, rowRating } from "../library/marks.js";
 import { songMenu } from "../library/menus.js";
 import { playList } from "../player/commands.js";
@@ -19,7 +20,7 @@ import { virtualList } from "./virtual.js";
  * `number(song, index)` for its cover. `selectionItems(indexes)` adds to a selection's menu.
  */
 export function songList(options) {
-  const { source, ids, signal, label = "Songs", move, extraItems, isAlbum, context } = options;
+  const { source, ids, signal, label = t("Songs"), move, extraItems, isAlbum, context } = options;
   const isCurrent = options.isCurrent ?? ((id) => id === player.song?.id);
 
   async function playFrom(song, index) {
@@ -36,9 +37,9 @@ export function songList(options) {
       if (ctrlKey || metaKey || selection.isSelecting()) return toggle();
       return options.play ? options.play(index) : playFrom(song, index);
     }
-    const more = iconButton("more", `More for ${song.title}`, () => {
+    const more = iconButton("more", t("More for {title}", { title: song.title }), () => {
       const own = [
-        !selection.isSelected(selectable, index) && ["Select", toggle],
+        !selection.isSelected(selectable, index) && [t("Select"), toggle],
         ...(move ? moveItems(index, source.total, move) : []),
         ...(extraItems?.(index) ?? []),
       ];
@@ -71,7 +72,7 @@ export function songList(options) {
       return { name: title, ids: () => [id], type: type === "radio" ? "radio" : "normal" };
     }
     const chosen = selection.selectedIds();
-    return { name: count(chosen.length, "song"), ids: () => chosen };
+    return { name: songCount(chosen.length), ids: () => chosen };
   }
 
   function mark(row) {
@@ -101,13 +102,13 @@ export function songButton(song, onclick, leader, byline = song.artist) {
     song.type === "remote" &&
     h(
       "span.origin",
-      { title: song.origin ? "Healed" : "Remote" },
+      { title: song.origin ? t("Healed") : t("Remote") },
       icon(song.origin ? "healed" : "globe"),
-      [song.plugin_entry_path || "link", song.origin && ", healed"],
+      inList([song.plugin_entry_path || t("link"), song.origin && t("healed")].filter(Boolean)),
     );
   return h(
     "button.song",
-    { type: "button", onclick, "aria-label": `Play ${song.title}` },
+    { type: "button", onclick, "aria-label": t("Play {title}", { title: song.title }) },
     leader || cover(song.cover_url, 96, isRadio ? "radio" : "song"),
     h(
       "span.words",

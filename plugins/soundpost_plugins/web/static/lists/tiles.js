@@ -1,5 +1,6 @@
 import { h } from "../core/dom.js";
-import { count, facts } from "../core/format.js";
+import { albumCount, facts, songCount } from "../core/format.js";
+import { t } from "../core/language.js";
 import { idsOf } from "../library/songs.js";
 import { playList } from "../player/commands.js";
 import { iconButton } from "../ui/controls.js";
@@ -9,7 +10,8 @@ import { draggable } from "./dragging.js";
 import { virtualList } from "./virtual.js";
 
 export function tile({ href, name, note, picture, symbol, ids }) {
-  const play = ids && iconButton("play", `Play ${name}`, async () => playList(await ids()));
+  const play =
+    ids && iconButton("play", t("Play {name}", { name }), async () => playList(await ids()));
   const words = [h("span.title.clip", { title: name }, name), h("span.note.clip", note)];
   const link = h("a", { href }, cover(picture, 400, symbol, name), words);
   const type = symbol === "radio" ? "radio" : "normal";
@@ -37,10 +39,7 @@ export function linkRow(href, symbol, name, note, picture) {
 }
 
 export function artistRow({ id, name, album_count, song_count, cover_url }) {
-  const note = facts(
-    album_count && count(album_count, "album"),
-    song_count && count(song_count, "song"),
-  );
+  const note = facts(album_count && albumCount(album_count), song_count && songCount(song_count));
   return linkRow(`#/artists/${id}`, "artist", name, note, cover_url);
 }
 

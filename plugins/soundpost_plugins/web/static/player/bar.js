@@ -1,5 +1,6 @@
 import { fill, h } from "../core/dom.js";
 import { clock } from "../core/format.js";
+import { t } from "../core/language.js";
 import { entriesOf, partsChanged } from "../core/parts.js";
 import { currentPlace, navigated } from "../core/router.js";
 import { favouriteButton } from "../library/marks.js";
@@ -14,15 +15,15 @@ import { duration, player, position, seek } from "./engine.js";
 import { preferences, preferred, setVolume, toggleMute } from "./preferences.js";
 import { cycleRepeat, queue, toggleShuffle } from "./queue.js";
 
-const REPEATS = { off: "Repeat: off", all: "Repeat: all", one: "Repeat: one" };
+const REPEATS = { off: t("Repeat: off"), all: t("Repeat: all"), one: t("Repeat: one") };
 const AWAITED = {
-  server: "The server cannot be reached. Playing goes on when it is back.",
-  station: "The station's stream has ended. Reconnecting…",
+  server: t("The server cannot be reached. Playing goes on when it is back."),
+  station: t("The station's stream has ended. Reconnecting…"),
 };
 
 export function playerBar() {
   const parts = [trouble(), nowPlaying(), transport(), timeline(), extras(), rack];
-  const bar = h("section.player", { "aria-label": "Player", hidden: true }, parts);
+  const bar = h("section.player", { "aria-label": t("Player"), hidden: true }, parts);
   player.changed.listen(() => {
     bar.hidden = !player.song && !player.awaited;
   });
@@ -71,9 +72,9 @@ function nowPlaying() {
       h("span.byline", h("span.clip", song.artist)),
     );
     const picture = cover(song.cover_url, 96, song.type === "radio" ? "radio" : "song");
-    const more = iconButton("more", "More for this song", () => openMenu(more, songMenu(song)));
+    const more = iconButton("more", t("More for this song"), () => openMenu(more, songMenu(song)));
     const healed =
-      song.origin && iconButton("healed", "Healed: see why", () => showSongInfo(song.id));
+      song.origin && iconButton("healed", t("Healed: see why"), () => showSongInfo(song.id));
     fill(
       element,
       h("a.song", { href: "#/playing" }, picture, words),
@@ -86,12 +87,12 @@ function nowPlaying() {
 }
 
 function transport() {
-  const shuffle = iconButton("shuffle", "Shuffle", toggleShuffle);
-  const toggle = iconButton("play", "Play", togglePlay);
-  const repeat = iconButton("repeat", "Repeat", cycleRepeat);
+  const shuffle = iconButton("shuffle", t("Shuffle"), toggleShuffle);
+  const toggle = iconButton("play", t("Play"), togglePlay);
+  const repeat = iconButton("repeat", t("Repeat"), cycleRepeat);
   toggle.classList.add("toggle");
   player.changed.listen(() => {
-    relabel(toggle, ...(player.isPlaying ? ["pause", "Pause"] : ["play", "Play"]));
+    relabel(toggle, ...(player.isPlaying ? ["pause", t("Pause")] : ["play", t("Play")]));
     toggle.classList.toggle("waiting", player.isWaiting);
   });
   const showModes = () => {
@@ -102,8 +103,8 @@ function transport() {
   queue.changed.listen(showModes);
   showModes();
   const [back, on] = [
-    iconButton("previous", "Previous", previous),
-    iconButton("next", "Next", next),
+    iconButton("previous", t("Previous"), previous),
+    iconButton("next", t("Next"), next),
   ];
   return h(".transport", shuffle, back, toggle, on, repeat);
 }
@@ -115,12 +116,15 @@ function showLevel(slider, value) {
 
 function timeline() {
   const [elapsed, total] = [h("span.time.elapsed"), h("span.time")];
-  const slider = h("input.slider", { type: "range", "aria-label": "Position", step: 1 });
+  const slider = h("input.slider", { type: "range", "aria-label": t("Position"), step: 1 });
   let isHeld = false;
   const show = (seconds) => {
     showLevel(slider, duration() && seconds);
     elapsed.textContent = clock(seconds);
-    slider.ariaValueText = `${clock(seconds)} of ${clock(duration())}`;
+    slider.ariaValueText = t("{time} of {length}", {
+      time: clock(seconds),
+      length: clock(duration()),
+    });
   };
   slider.addEventListener("input", () => {
     isHeld = true;
@@ -138,7 +142,7 @@ function timeline() {
   );
   player.ticked.listen(() => {
     Object.assign(slider, { max: Math.floor(duration()), disabled: !duration() });
-    total.textContent = player.song?.type === "radio" ? "Live" : clock(duration());
+    total.textContent = player.song?.type === "radio" ? t("Live##on the air") : clock(duration());
     if (!isHeld) show(position());
   });
   return h(".timeline", elapsed, slider, total);
@@ -148,15 +152,15 @@ function volume() {
   const oninput = () => setVolume(slider.valueAsNumber);
   const slider = h("input.slider", {
     type: "range",
-    "aria-label": "Volume",
+    "aria-label": t("Volume"),
     max: 1,
     step: 0.02,
     oninput,
   });
-  const mute = iconButton("volume", "Mute", toggleMute);
+  const mute = iconButton("volume", t("Mute"), toggleMute);
   const show = () => {
     showLevel(slider, preferences.muted ? 0 : preferences.volume);
-    relabel(mute, ...(preferences.muted ? ["muted", "Unmute"] : ["volume", "Mute"]));
+    relabel(mute, ...(preferences.muted ? ["muted", t("Unmute")] : ["volume", t("Mute")]));
   };
   preferred.listen(show);
   show();

@@ -1,11 +1,12 @@
 // The browser's own way to play on a speaker or a television, such as AirPlay or Google Cast.
+import { t } from "../core/language.js";
 import { iconButton } from "../ui/controls.js";
 import { toast } from "../ui/toast.js";
 import { audio, decks } from "./decks.js";
 
 const REFUSALS = {
-  NotFoundError: "No device to play on was found.",
-  NotSupportedError: "This browser cannot play this song on another device.",
+  NotFoundError: t("No device to play on was found."),
+  NotSupportedError: t("This browser cannot play this song on another device."),
 };
 
 async function choose() {
@@ -19,7 +20,7 @@ async function choose() {
 
 /** A button that shows while the browser knows of a device. */
 export function castButton(signal) {
-  const element = iconButton("cast", "Play on another device", choose);
+  const element = iconButton("cast", t("Play on another device"), choose);
   const available = new Map();
   const show = () => {
     element.hidden = ![...available.values()].includes(true);

@@ -1,5 +1,6 @@
 import { api } from "../core/api.js";
-import { clock, count } from "../core/format.js";
+import { clock } from "../core/format.js";
+import { t } from "../core/language.js";
 import { may } from "../core/me.js";
 import { go } from "../core/router.js";
 import { recall, remember } from "../core/storage.js";
@@ -52,7 +53,7 @@ export async function turnTo(index, { shouldPlay = true, start, follows } = {}) 
   if (song.isGone) {
     cue(null);
     if (index + 1 < queue.ids.length) return turnTo(index + 1, { shouldPlay });
-    return toast("That song is no longer in the library.");
+    return toast(t("That song is no longer in the library."));
   }
   if (song.id !== id) replaceId(id, song.id);
   cue(song, start ?? placeIn(song, follows));
@@ -87,8 +88,8 @@ function placeIn({ kind, position: at, duration: end }, follows) {
 }
 
 function offerBookmark({ id, title, position: at }) {
-  toast(`${title} has a bookmark`, {
-    action: [`Resume at ${clock(at)}`, () => resumeSong(id, at)],
+  toast(t("{title} has a bookmark", { title }), {
+    action: [t("Resume at {time}", { time: clock(at) }), () => resumeSong(id, at)],
   });
 }
 
@@ -102,7 +103,7 @@ export function resumeSong(id, start) {
 
 /** Replace the queue, and play from `at` seconds into the song at index `start`. */
 export function playList(ids, { start, at, shuffle, context = {} } = {}) {
-  if (!ids.length) return toast("There is nothing to play here.");
+  if (!ids.length) return toast(t("There is nothing to play here."));
   playedFrom = context;
   failures = 0;
   // Picking a song keeps shuffling as it is.
@@ -113,11 +114,14 @@ export function playList(ids, { start, at, shuffle, context = {} } = {}) {
 }
 
 export function enqueue(ids, { isNext = false, isQuiet = false } = {}) {
-  if (!ids.length) return isQuiet || toast("There is nothing to add.");
+  if (!ids.length) return isQuiet || toast(t("There is nothing to add."));
   const wasEmpty = !queue.ids.length;
   insert(ids, isNext);
-  if (!isQuiet)
-    toast(`${count(ids.length, "song")} ${isNext ? "will play next" : "added to the queue"}`);
+  const count = ids.length;
+  const news = isNext
+    ? t("{count} song will play next|{count} songs will play next", { count })
+    : t("{count} song added to the queue|{count} songs added to the queue", { count });
+  if (!isQuiet) toast(news);
   if (wasEmpty) return turnTo(0, { shouldPlay: false });
 }
 
@@ -132,7 +136,7 @@ export function removeFromQueue(index) {
 /** The song that plays has been deleted. */
 function onVanished() {
   const { id, title } = player.song;
-  toast(`${title} is no longer in the library.`);
+  toast(t("{title} is no longer in the library.", { title }));
   endListen();
   remove((each) => each === id);
   return queue.ids.length ? turnTo(queue.index, { shouldPlay: false }) : cue(null);
@@ -149,7 +153,7 @@ export function clearQueue() {
   endListen();
   cue(null);
   change({ ids: [], index: 0, ranks: null });
-  toast("The queue is cleared", { action: ["Undo", undo] });
+  toast(t("The queue is cleared"), { action: [t("Undo"), undo] });
 }
 
 export const togglePlay = () => (player.isPlaying ? pause() : play());
@@ -210,11 +214,13 @@ function onEnded() {
 /** Say why a song does not play. If it waits for review, that screen has the details. */
 function announceFailure({ title }, { code, message }) {
   if (code !== "waiting_for_review") {
-    return toast(`${title} cannot be played. ${message}`, { isError: true });
+    return toast(t("{title} cannot be played. {reason}", { title, reason: message }), {
+      isError: true,
+    });
   }
-  toast(`${title} is waiting for review, as its source has died.`, {
+  toast(t("{title} is waiting for review, as its source has died.", { title }), {
     isError: true,
-    action: may("administrator") && ["Review", () => go("#/manage/review")],
+    action: may("administrator") && [t("Review"), () => go("#/manage/review")],
   });
 }
 

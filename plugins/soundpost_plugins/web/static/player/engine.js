@@ -1,5 +1,6 @@
 import { api, request } from "../core/api.js";
 import { channel, sleep } from "../core/events.js";
+import { t } from "../core/language.js";
 import { lookUp } from "../library/songs.js";
 import { isAway, isReachable, serverReturn } from "./connection.js";
 import { audio, load as loadDeck, onAudio, spare, swapDecks, unload } from "./decks.js";
@@ -13,8 +14,8 @@ const LONGEST_PAUSE = 15_000;
 const STALLED_AFTER = 1500;
 const STEADY_AFTER = 10; // seconds of sound, after which earlier failures no longer count
 const PASSING = ["conflict", "rate_limited", "still_healing"];
-const UNDECODABLE = { code: "undecodable", message: "This browser cannot decode it." };
-const OFF_AIR = { code: "off_air", message: "Its stream keeps ending." };
+const UNDECODABLE = { code: "undecodable", message: t("This browser cannot decode it.") };
+const OFF_AIR = { code: "off_air", message: t("Its stream keeps ending.") };
 
 /**
  * Plays one song at a time. `changed` is about the song and its state, `ticked` about the clock.

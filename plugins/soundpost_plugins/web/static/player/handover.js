@@ -1,6 +1,7 @@
 import { api, request } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { clock, count, facts } from "../core/format.js";
+import { clock, facts, songCount } from "../core/format.js";
+import { t } from "../core/language.js";
 import { recall, remember } from "../core/storage.js";
 import { songById } from "../library/songs.js";
 import { button, iconButton } from "../ui/controls.js";
@@ -22,7 +23,7 @@ let saving = Promise.resolve();
 let timer = null;
 
 /** Shows while the server has a queue that another player saved. */
-export const offer = h("section.offer", { "aria-label": "Saved queue", hidden: true });
+export const offer = h("section.offer", { "aria-label": t("Saved queue"), hidden: true });
 
 const here = () => ({ ids: queue.ids, index: queue.index, at: duration() && position() });
 const isSaved = ({ ids, index, at }) =>
@@ -72,17 +73,23 @@ async function lookForOffer() {
     change({ ids, index, ranks: null });
     return turnTo(index, { start });
   };
-  const from = theirs.player.startsWith(BROWSER) ? "another browser" : theirs.player;
-  const about = facts(`Queue from ${from || "another player"}`, count(ids.length, "song"));
+  const from = theirs.player.startsWith(BROWSER) ? t("another browser") : theirs.player;
+  const about = facts(
+    t("Queue from {player}", { player: from || t("another player") }),
+    songCount(ids.length),
+  );
   fill(
     offer,
     h(
       "span.words",
-      h("span.title.clip", start ? `${song.title} at ${clock(start)}` : song.title),
+      h(
+        "span.title.clip",
+        start ? t("{title} at {time}", { title: song.title, time: clock(start) }) : song.title,
+      ),
       h("span.note.clip", about),
     ),
-    button("Continue", accept),
-    iconButton("close", "Dismiss", dismiss),
+    button(t("Continue"), accept),
+    iconButton("close", t("Dismiss"), dismiss),
   );
 }
 

@@ -1,4 +1,5 @@
 import { channel } from "../core/events.js";
+import { t } from "../core/language.js";
 import { recall, remember } from "../core/storage.js";
 import { moved } from "../lists/reorder.js";
 import { toast } from "../ui/toast.js";
@@ -26,7 +27,7 @@ export function change(values, focusOn) {
   const { ids, ranks, index, repeat } = queue;
   // Another tab may have stored its own queue, which this cursor would not fit.
   if (ids !== savedIds && !remember("queue", { ids, ranks })) {
-    toast("The browser has no room to keep this queue after a reload.");
+    toast(t("The browser has no room to keep this queue after a reload."));
   }
   savedIds = ids;
   remember("cursor", { index, repeat });

@@ -1,6 +1,8 @@
 // The controls that the bar has no room for: speed, the sleep timer, casting and the settings.
+
 import { fill, h } from "../core/dom.js";
 import { clock } from "../core/format.js";
+import { t } from "../core/language.js";
 import { field, iconButton, select } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { icon } from "../ui/icons.js";
@@ -21,25 +23,25 @@ export const ICONS = {
 };
 const SPEEDS = [0.75, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3];
 const SLEEPS = {
-  15: "In 15 minutes",
-  30: "In 30 minutes",
-  45: "In 45 minutes",
-  60: "In an hour",
-  120: "In two hours",
+  15: t("In 15 minutes"),
+  30: t("In 30 minutes"),
+  45: t("In 45 minutes"),
+  60: t("In an hour"),
+  120: t("In two hours"),
 };
 const QUALITIES = {
-  0: "Original",
-  64: "Low, 64 kbit/s",
-  128: "Medium, 128 kbit/s",
-  192: "High, 192 kbit/s",
+  0: t("Original"),
+  64: t("Low, 64 kbit/s"),
+  128: t("Medium, 128 kbit/s"),
+  192: t("High, 192 kbit/s"),
 };
-const GAINS = { off: "Off", track: "By track", album: "By album" };
+const GAINS = { off: t("Off"), track: t("By track"), album: t("By album") };
 
 export function playerTools(signal) {
   const spoken = h(
     ".spoken",
-    iconButton("back", "Back 15 seconds", skipBack),
-    iconButton("forward", "Forward 30 seconds", skipForward),
+    iconButton("back", t("Back 15 seconds"), skipBack),
+    iconButton("forward", t("Forward 30 seconds"), skipForward),
     speedChoice(),
   );
   const show = () => {
@@ -47,14 +49,14 @@ export function playerTools(signal) {
   };
   player.changed.listen(show, signal);
   show();
-  const settings = iconButton("manage", "Playback settings", showPlaybackSettings);
+  const settings = iconButton("manage", t("Playback settings"), showPlaybackSettings);
   return h(".player-tools", spoken, sleepButton(signal), castButton(signal), settings);
 }
 
 function speedChoice() {
   const options = SPEEDS.map((speed) => h("option", { value: speed }, `${speed}×`));
   const onchange = ({ target }) => prefer({ speed: Number(target.value) });
-  return h("select", { "aria-label": "Speed", value: preferences.speed, onchange }, options);
+  return h("select", { "aria-label": t("Speed"), value: preferences.speed, onchange }, options);
 }
 
 function sleepButton(signal) {
@@ -62,16 +64,21 @@ function sleepButton(signal) {
   const onclick = () =>
     openMenu(element, [
       ...Object.entries(SLEEPS).map(after),
-      player.song?.type !== "radio" && ["At the end of this track", () => sleepAt("song")],
-      sleepTimer.until && ["Turn the timer off", () => sleepAt(null)],
+      player.song?.type !== "radio" && [t("At the end of this track"), () => sleepAt("song")],
+      sleepTimer.until && [t("Turn the timer off"), () => sleepAt(null)],
     ]);
   const left = h("span");
-  const properties = { type: "button", title: "Sleep timer", "aria-label": "Sleep timer", onclick };
+  const properties = {
+    type: "button",
+    title: t("Sleep timer"),
+    "aria-label": t("Sleep timer"),
+    onclick,
+  };
   const element = h("button.icon-button.sleep", properties, icon("moon"), left);
   const show = () => {
     const { until } = sleepTimer;
     element.ariaPressed = Boolean(until);
-    fill(left, until === "song" ? "End of track" : until && clock((until - Date.now()) / 1000));
+    fill(left, until === "song" ? t("End of track") : until && clock((until - Date.now()) / 1000));
     element.ariaDescription = left.textContent;
   };
   sleepTimer.changed.listen(show, signal);
@@ -84,26 +91,28 @@ export function showPlaybackSettings() {
     const onchoose = (value) => prefer({ [name]: read(value) });
     return field(label, select(label, choices, preferences[name], onchoose), help);
   };
-  const mobile = { ...QUALITIES, 0: "The same as above" };
-  return openDialog("Playback settings", () =>
+  const mobile = { ...QUALITIES, 0: t("The same as above") };
+  return openDialog(t("Playback settings"), () =>
     h(
       ".form",
       choice(
         "quality",
-        "Quality",
+        t("Quality"),
         QUALITIES,
         Number,
-        "A lower quality uses less data. It applies from the next song.",
+        t("A lower quality uses less data. It applies from the next song."),
       ),
-      knowsConnection && choice("mobileQuality", "On mobile data", mobile, Number),
+      knowsConnection && choice("mobileQuality", t("On mobile data"), mobile, Number),
       choice(
         "replayGain",
-        "ReplayGain",
+        t("ReplayGain"),
         GAINS,
         String,
-        "Evens out the loudness of songs that have ReplayGain tags. By album keeps an album's quiet songs quiet.",
+        t(
+          "Evens out the loudness of songs that have ReplayGain tags. By album keeps an album's quiet songs quiet.",
+        ),
       ),
-      h("p.muted", "These settings are for this browser only."),
+      h("p.muted", t("These settings are for this browser only.")),
     ),
   );
 }

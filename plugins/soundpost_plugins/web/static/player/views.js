@@ -1,5 +1,6 @@
 import { fill, h } from "../core/dom.js";
-import { count, facts } from "../core/format.js";
+import { facts } from "../core/format.js";
+import { t } from "../core/language.js";
 import { entriesOf } from "../core/parts.js";
 import { currentPlace, refresh } from "../core/router.js";
 import { ratingButtons } from "../library/marks.js";
@@ -21,8 +22,8 @@ export function nowPlaying(content, signal) {
   const isEmpty = !queue.ids.length;
   queue.changed.listen(() => isEmpty !== !queue.ids.length && refresh(), signal);
   if (isEmpty) {
-    const albums = h("a.button", { href: "#/albums" }, "Go to the albums");
-    return emptyState("queue", "Nothing is playing", "Choose an album or a song.", albums);
+    const albums = h("a.button", { href: "#/albums" }, t("Go to the albums"));
+    return emptyState("queue", t("Nothing is playing"), t("Choose an album or a song."), albums);
   }
   const [about, added] = [h(".about"), h(".added")];
   const sleeve = h(".sleeve", about, added, playerTools(signal));
@@ -52,7 +53,7 @@ export function nowPlaying(content, signal) {
   player.changed.listen(show, signal);
   show();
   const tab = ({ name, path }) => [name, `#${path}`, path === currentPlace().path];
-  const parts = tabs("Now playing", entriesOf("player").map(tab));
+  const parts = tabs(t("Now playing"), entriesOf("player").map(tab));
   return h(".playing", sleeve, h("div", parts, content));
 }
 
@@ -60,18 +61,21 @@ export async function queueView({ signal }) {
   const added = await sections("queue", {}, signal);
   const list = songList({
     source: songsByIds(() => queue.ids),
-    label: "Queue",
+    label: t("Queue"),
     signal,
     move,
     play: turnTo,
     isCurrent: (_id, index) => index === queue.index,
-    extraItems: (index) => [["Remove from the queue", () => removeFromQueue(index)]],
+    extraItems: (index) => [[t("Remove from the queue"), () => removeFromQueue(index)]],
   });
   const summary = h("span.muted");
   const summarise = () =>
     fill(
       summary,
-      `${(queue.index + 1).toLocaleString("en")} of ${count(queue.ids.length, "song")}`,
+      t("{number} of {count} song|{number} of {count} songs", {
+        number: queue.index + 1,
+        count: queue.ids.length,
+      }),
     );
   let drawn = queue.ids;
   queue.changed.listen((focusOn) => {
@@ -82,6 +86,6 @@ export async function queueView({ signal }) {
   const reveal = () =>
     requestAnimationFrame(() => queue.index > ROWS_IN_VIEW && list.reveal(queue.index));
   list.scroller.addEventListener("shown", reveal, { signal });
-  const tools = h(".actions.queue-tools", summarise(), added, button("Clear", clearQueue));
+  const tools = h(".actions.queue-tools", summarise(), added, button(t("Clear"), clearQueue));
   return nowPlaying([tools, list.element], signal);
 }

@@ -2,7 +2,7 @@ import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { sleep } from "../core/events.js";
 import { serverAddress } from "../core/http.js";
-import { addTranslations, language, suiting } from "../core/language.js";
+import { addTranslations, language, suiting, t } from "../core/language.js";
 import { may } from "../core/me.js";
 import { toast } from "../ui/toast.js";
 import { pageFor } from "./page.js";
@@ -64,6 +64,7 @@ function addStyle(href, signal) {
 /** Tell those who can do something about a plugin's fault. */
 export function blame(plugin, error) {
   console.error(`The ${plugin} plugin's script failed:`, error);
-  const message = `The ${plugin} plugin could not add to the page: ${error?.message ?? error}`;
+  const reason = error?.message ?? String(error);
+  const message = t("The {plugin} plugin could not add to the page: {reason}", { plugin, reason });
   if (may("administrator")) toast(message, { isError: true });
 }

@@ -1,6 +1,8 @@
 // How a screen takes in what plugins have added to it. A part that fails or hangs stops only itself.
+
 import { fill, h } from "../core/dom.js";
 import { sleep } from "../core/events.js";
+import { t } from "../core/language.js";
 import { partsChanged, partsOf } from "../core/parts.js";
 import { refresh } from "../core/router.js";
 import { blame } from "./loader.js";
@@ -48,9 +50,10 @@ async function draw({ plugin, work }, subject) {
   } catch (error) {
     if (subject.signal?.aborted || error?.code === "plugin_off") return null;
     if (error?.name !== "ApiError") console.error(error);
+    const reason = error?.message ?? String(error);
     return h(
       "p.problem.aside",
-      `The ${plugin} plugin's part is missing: ${error?.message ?? error}`,
+      t("The {plugin} plugin's part is missing: {reason}", { plugin, reason }),
     );
   }
 }

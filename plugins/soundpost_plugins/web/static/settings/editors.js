@@ -1,5 +1,7 @@
 // An editor is `{ control, write(value), read() }`. `read` throws if the text makes no sense.
+
 import { h } from "../core/dom.js";
+import { fromServer, t } from "../core/language.js";
 import { checkbox } from "../ui/checkbox.js";
 
 const VERBATIM = { autocapitalize: "none", autocomplete: "off", spellcheck: false };
@@ -22,7 +24,9 @@ function editor(control, toText, fromText, hint) {
 }
 
 function choiceEditor(choices) {
-  const options = choices.map((choice, value) => h("option", { value }, String(choice)));
+  const options = choices.map((choice, value) =>
+    h("option", { value }, fromServer(String(choice))),
+  );
   return editor(
     h("select", options),
     (value) => choices.indexOf(value),
@@ -49,18 +53,18 @@ function linesEditor() {
   // Lines are not trimmed: the spaces in a separator such as " / " count.
   const lines = (text) => text.split("\n").filter((line) => line.trim());
   const control = h("textarea", { rows: 2, ...VERBATIM });
-  return editor(control, (value) => value.join("\n"), lines, "One on each line.");
+  return editor(control, (value) => value.join("\n"), lines, t("One on each line."));
 }
 
 function jsonEditor() {
   const control = h("textarea.path", { rows: 2, ...VERBATIM });
-  return editor(control, (value) => JSON.stringify(value, null, 2), parseJson, "In JSON.");
+  return editor(control, (value) => JSON.stringify(value, null, 2), parseJson, t("In JSON."));
 }
 
 export function parseJson(text) {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Error(`this is not valid JSON (${error.message})`);
+    throw new Error(t("this is not valid JSON ({reason})", { reason: error.message }));
   }
 }

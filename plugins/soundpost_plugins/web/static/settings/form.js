@@ -1,4 +1,5 @@
 import { fill, h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { form } from "../ui/controls.js";
 import { inWords } from "../ui/panel.js";
 import { newsLine, verdict } from "../ui/status.js";
@@ -40,17 +41,17 @@ export function settingsForm(section, described, save, check) {
   async function submit() {
     fill(news);
     const changes = changesIn(rows);
-    if (!Object.keys(changes).length) return fill(news, verdict("plain", "Nothing was changed"));
+    if (!Object.keys(changes).length) return fill(news, verdict("plain", t("Nothing was changed")));
     show(await save(changes).catch(explain));
-    fill(news, check && verdict("plain", "Checking…"));
+    fill(news, check && verdict("plain", t("Checking…")));
     const result = await check?.().catch((error) =>
-      verdict("caution", `Not checked: ${error.message}`),
+      verdict("caution", t("Not checked: {reason}", { reason: error.message })),
     );
-    fill(news, h(".actions", verdict(result ? "plain" : "good", "Saved"), result));
+    fill(news, h(".actions", verdict(result ? "plain" : "good", t("Saved")), result));
   }
 
   show(described);
-  const element = form(submit, list, [h("button.button.primary", "Save settings"), news], {
+  const element = form(submit, list, [h("button.button.primary", t("Save settings")), news], {
     isGuarded: true,
   });
   // The button stays in view in a long form, so what went wrong has to stay with it.
@@ -65,7 +66,7 @@ export function changesIn(rows) {
     try {
       return [row.name, row.change()];
     } catch (error) {
-      const message = `${inWords(row.name)}: ${error.message}`;
+      const message = t("{name}: {reason}", { name: inWords(row.name), reason: error.message });
       markWrong(row, message);
       throw new Error(message);
     }

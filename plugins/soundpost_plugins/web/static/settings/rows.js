@@ -1,5 +1,7 @@
 // A row is `{ element, change() }`, where `change` gives undefined if nothing was edited.
+
 import { h } from "../core/dom.js";
+import { fromServer, t } from "../core/language.js";
 import { named } from "../ui/action.js";
 import { checkbox, checkField } from "../ui/checkbox.js";
 import { inWords } from "../ui/panel.js";
@@ -15,7 +17,7 @@ export function settingRow(section, setting, value) {
 
 function layout(setting, control, hint, extra) {
   control.id = `setting-${++serial}`;
-  const help = h("small.muted", { id: `${control.id}-help` }, setting.help, " ", hint);
+  const help = h("small.muted", { id: `${control.id}-help` }, fromServer(setting.help), " ", hint);
   control.setAttribute("aria-describedby", help.id);
   const label = h("label", { htmlFor: control.id }, inWords(setting.name));
   const element = h(".setting", h(".wording", label, help), h(".control", control, extra));
@@ -44,7 +46,7 @@ function editableRow(setting, value) {
     offerReset();
     control.focus();
   };
-  const reset = h("button.text-button", { type: "button", onclick }, "Use the default");
+  const reset = h("button.text-button", { type: "button", onclick }, t("Use the default"));
   function offerReset() {
     try {
       reset.hidden = setting.default === undefined || same(read(), setting.default);
@@ -55,7 +57,7 @@ function editableRow(setting, value) {
   write(value);
   offerReset();
   control.addEventListener("input", offerReset);
-  named(`Use the default for ${inWords(setting.name)}`, reset);
+  named(t("Use the default for {name}", { name: inWords(setting.name) }), reset);
   const change = () => (same(read(), value) ? undefined : read());
   return { element: layout(setting, control, hint, reset), change };
 }
@@ -64,21 +66,23 @@ function editableRow(setting, value) {
 function secretRow(setting, value) {
   const isText = setting.type === "string";
   const isSet = Boolean(value) && !same(value, []) && !same(value, {});
-  const placeholder = isSet ? "Saved. Type to replace it" : "Not set";
+  const placeholder = isSet ? t("Saved. Type to replace it") : t("Not set");
   const control = h("input", { type: "password", autocomplete: "new-password", placeholder });
   const clear = checkbox({ onchange: () => control.toggleAttribute("disabled", clear.checked) });
   function change() {
     if (clear.checked) return isText ? "" : setting.default;
     if (control.value) return isText ? control.value : parseJson(control.value);
   }
-  const removal = isSet && checkField("Remove it", named(`Remove ${inWords(setting.name)}`, clear));
-  return { element: layout(setting, control, !isText && "In JSON.", removal), change };
+  const removal =
+    isSet &&
+    checkField(t("Remove it"), named(t("Remove {name}", { name: inWords(setting.name) }), clear));
+  return { element: layout(setting, control, !isText && t("In JSON."), removal), change };
 }
 
 function readOnlyRow(section, setting, value) {
   const text = typeof value === "string" ? value : JSON.stringify(value);
-  const control = h("input", { readOnly: true, value: text, placeholder: "Not set" });
+  const control = h("input", { readOnly: true, value: text, placeholder: t("Not set") });
   const command = h("code", `soundpost config set ${section}.${setting.name} …`);
-  const way = h("small.muted", "Only from the command line: ", command);
+  const way = h("small.muted", t("Only from the command line: {command}", { command }));
   return { element: layout(setting, control, null, way), change: () => undefined };
 }

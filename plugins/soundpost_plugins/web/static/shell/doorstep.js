@@ -1,6 +1,8 @@
 // The screens that need no sign-in.
+
 import { fill, h } from "../core/dom.js";
 import { send } from "../core/http.js";
+import { t } from "../core/language.js";
 import { join, signIn } from "../core/session.js";
 import { signInByProxy, visitProvider, ways } from "../core/single-sign-on.js";
 import { button, field, form } from "../ui/controls.js";
@@ -10,7 +12,11 @@ import { newPassword, passwordIn } from "../ui/passwords.js";
 import { toasts } from "../ui/toast.js";
 import { languageChoice } from "./language-choice.js";
 
-const ROLES = { administrator: "an administrator", member: "a member", guest: "a guest" };
+const INVITATIONS = {
+  administrator: (name) => t("{name} has invited you as an administrator.", { name }),
+  member: (name) => t("{name} has invited you as a member.", { name }),
+  guest: (name) => t("{name} has invited you as a guest.", { name }),
+};
 
 function show(...content) {
   const brand = h("h1.brand", icon("logo"), "Soundpost");
@@ -20,7 +26,7 @@ function show(...content) {
 
 function usernameField(value = "") {
   const typed = { value, autocomplete: "username", autocapitalize: "none" };
-  return field("Username", h("input", { name: "username", required: true, ...typed }));
+  return field(t("Username"), h("input", { name: "username", required: true, ...typed }));
 }
 
 /** Keep a secret in the address out of the browser's history. */
@@ -31,15 +37,16 @@ export function showSignIn() {
   const password = h("input", { name: "password", required: true, ...typed });
   const login = form(
     (values) => signIn(values.username, values.password),
-    [usernameField(), field("Password", password)],
-    h("button.button.primary", "Sign in"),
+    [usernameField(), field(t("Password"), password)],
+    h("button.button.primary", t("Sign in")),
   );
-  const hint = h("p.muted", "The server printed the first password when it first started.");
+  const hint = h("p.muted", t("The server printed the first password when it first started."));
   show(login, hint, languageChoice());
   ways().then(({ provider, proxy_user }) => {
     const others = [
-      provider && button(`Sign in with ${provider}`, visitProvider),
-      proxy_user && button(`Go on as ${proxy_user}`, () => signInByProxy(proxy_user)),
+      provider && button(t("Sign in with {provider}", { provider }), visitProvider),
+      proxy_user &&
+        button(t("Go on as {name}", { name: proxy_user }), () => signInByProxy(proxy_user)),
     ].filter(Boolean);
     if (others.length) hint.replaceWith(...others);
   });
@@ -52,16 +59,16 @@ export async function showJoining({ token }) {
   }
   try {
     const offer = await (await send("POST", "/auth/invitation", { body: { token } })).json();
-    const fields = [usernameField(offer.username), newPassword("Password")];
+    const fields = [usernameField(offer.username), newPassword(t("Password"))];
     show(
-      h("p", `${offer.sender} has invited you as ${ROLES[offer.role]}.`),
-      form(submit, fields, h("button.button.primary", "Join")),
+      h("p", INVITATIONS[offer.role](offer.sender)),
+      form(submit, fields, h("button.button.primary", t("Join"))),
       languageChoice(),
     );
   } catch (error) {
     show(
       h("p.problem", { role: "alert" }, error.message),
-      h("a.button", { href: "./" }, "Sign in"),
+      h("a.button", { href: "./" }, t("Sign in")),
     );
   }
 }
@@ -69,5 +76,5 @@ export async function showJoining({ token }) {
 /** What the QR code of "Connect a phone" opens. */
 export function showConnecting(credentials) {
   leavePlace();
-  show(h("p", "Copy these into your Subsonic app."), h(".form", appCredentials(credentials)));
+  show(h("p", t("Copy these into your Subsonic app.")), h(".form", appCredentials(credentials)));
 }

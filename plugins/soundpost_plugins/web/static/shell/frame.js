@@ -40,14 +40,14 @@ function accountButton() {
       theme === currentTheme() ? `${name} ✓` : name,
       () => applyTheme(theme),
     ]);
-  const element = iconButton("account", "Appearance and account", () =>
+  const element = iconButton("account", t("Appearance and account"), () =>
     openMenu(element, [
       ...themes(),
       "-",
       [t("Language"), showLanguages],
       ...menuItems("account", me),
-      ["Keyboard shortcuts", showShortcuts],
-      ["Sign out", signOut],
+      [t("Keyboard shortcuts"), showShortcuts],
+      [t("Sign out"), signOut],
     ]),
   );
   return element;

@@ -1,5 +1,7 @@
 // Installing the page as an app.
+
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 
 let invitation = null;
 
@@ -22,4 +24,4 @@ function install() {
 }
 
 /** A menu's item, while the browser offers to install. */
-export const installItem = () => invitation && ["Install as an app", install];
+export const installItem = () => invitation && [t("Install as an app"), install];

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { entriesOf, partsChanged, routeOf } from "../core/parts.js";
 import { isUnder } from "../core/router.js";
 import { tabs } from "../ui/controls.js";
@@ -22,7 +23,7 @@ export async function inManage(wanted, draw, signal) {
 
 function strip(path) {
   const link = (entry) => [entry.name, `#${entry.path}`, isUnder(entry.path, path)];
-  const element = tabs("Manage", entriesOf("manage").map(link));
+  const element = tabs(t("Manage"), entriesOf("manage").map(link));
   element.hidden = !element.children.length;
   // On a phone the strip is wider than the screen.
   new ResizeObserver(() => {

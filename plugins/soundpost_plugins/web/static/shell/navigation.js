@@ -1,17 +1,18 @@
 import { fill, h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { entriesOf, partsChanged } from "../core/parts.js";
 import { currentPlace, go, isUnder, navigated } from "../core/router.js";
 import { icon } from "../ui/icons.js";
 import { openMenu } from "../ui/menu.js";
 
-const MANAGE = { name: "Manage", path: "/manage", symbol: "manage" };
+const MANAGE = { name: t("Manage"), path: "/manage", symbol: "manage" };
 const MOST_TABS = 4;
 
 /** On a phone the first `isTab` entries are shown, and the rest go under "More". */
 export function navigation() {
-  const element = h("nav.navigation", { "aria-label": "Main" });
+  const element = h("nav.navigation", { "aria-label": t("Main") });
   const brand = h("a.brand", { href: "#/" }, icon("logo"), "Soundpost");
-  const more = h("button.entry.tab.more", { onclick: showOthers }, icon("menu"), "More");
+  const more = h("button.entry.tab.more", { onclick: showOthers }, icon("menu"), t("More"));
 
   function showOthers() {
     const others = [...element.querySelectorAll("a.entry:not(.tab)")];

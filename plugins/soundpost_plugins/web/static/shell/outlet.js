@@ -1,4 +1,5 @@
 import { fill, h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { may } from "../core/me.js";
 import { partsChanged, routeOf } from "../core/parts.js";
 import { beforeLeaving, isUnder, match, navigated, refresh } from "../core/router.js";
@@ -20,7 +21,8 @@ export function outlet() {
   const unsaved = () => main.isConnected && !main.ariaBusy && main.querySelector("[data-unsaved]");
   beforeLeaving(
     () =>
-      unsaved() && confirmDialog("Leave without saving?", "What you typed will be lost.", "Leave"),
+      unsaved() &&
+      confirmDialog(t("Leave without saving?"), t("What you typed will be lost."), t("Leave")),
   );
   addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
 
@@ -72,16 +74,16 @@ async function drawRoute(path, query, signal) {
 
 const notForYou = (access) =>
   access === "administrator"
-    ? emptyState("manage", "This is for administrators", "Ask one to make the change.")
-    : emptyState("account", "Your account may not open this", "Ask an administrator.");
+    ? emptyState("manage", t("This is for administrators"), t("Ask one to make the change."))
+    : emptyState("account", t("Your account may not open this"), t("Ask an administrator."));
 
 function noSuchPage() {
   if (absent.error) return errorState(absent.error, () => syncPlugins().then(refresh));
   const names = may("administrator") ? absent.off : [];
   const commands = names.map((name) => [h("br"), h("code", `soundpost plugins enable ${name}`)]);
   const advice = names.length
-    ? ["It may belong to a plugin that is off. These commands switch them on:", commands]
-    : "The link may be mistyped, or its plugin may be off.";
-  const home = h("a.button", { href: "#/" }, "Go to the library");
-  return emptyState("warning", "There is no such page", advice, home);
+    ? [t("It may belong to a plugin that is off. These commands switch them on:"), commands]
+    : t("The link may be mistyped, or its plugin may be off.");
+  const home = h("a.button", { href: "#/" }, t("Go to the library"));
+  return emptyState("warning", t("There is no such page"), advice, home);
 }

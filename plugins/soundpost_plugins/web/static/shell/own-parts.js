@@ -1,3 +1,4 @@
+import { t } from "../core/language.js";
 import { go } from "../core/router.js";
 import { showSongInfo } from "../library/song-info.js";
 import { enqueue } from "../player/commands.js";
@@ -8,15 +9,17 @@ import { installItem } from "./install.js";
 /** What the player itself adds, in the way that any plugin does. */
 export function ownParts(page) {
   for (const [name, path] of Object.entries(ICONS)) page.icon(name, path);
-  page.menu("account", () => [["Playback settings", showPlaybackSettings], installItem()]);
+  page.menu("account", () => [[t("Playback settings"), showPlaybackSettings], installItem()]);
   page.route("/playing", queueView);
-  page.navigation("Queue", "/playing", { group: "player", symbol: "queue", order: 10 });
-  page.shortcut("q", "Queue", () => go("#/playing"));
+  page.navigation(t("Queue"), "/playing", { group: "player", symbol: "queue", order: 10 });
+  page.shortcut("q", t("Queue"), () => go("#/playing"));
   page.menu("songs", queueing, { order: 10 });
-  page.menu("song", ({ id }) => [["Details and source", () => showSongInfo(id)]], { order: 210 });
+  page.menu("song", ({ id }) => [[t("Details and source"), () => showSongInfo(id)]], {
+    order: 210,
+  });
 }
 
 const queueing = ({ ids }) => [
-  ["Play next", async () => enqueue(await ids(), { isNext: true })],
-  ["Add to the queue", async () => enqueue(await ids())],
+  [t("Play next"), async () => enqueue(await ids(), { isNext: true })],
+  [t("Add to the queue"), async () => enqueue(await ids())],
 ];

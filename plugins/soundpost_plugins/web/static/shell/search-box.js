@@ -1,14 +1,15 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { currentPlace, go, link, navigated } from "../core/router.js";
 import { icon } from "../ui/icons.js";
 
 const TYPING_PAUSE = 140;
 
 export function searchBox() {
-  const placeholder = "Search, or paste a link";
+  const placeholder = t("Search, or paste a link");
   const input = h("input", {
     type: "search",
-    "aria-label": "Search",
+    "aria-label": t("Search"),
     placeholder,
     spellcheck: false,
   });

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { partsOf } from "../core/parts.js";
 
 import { next, previous, togglePlay } from "../player/commands.js";
@@ -8,19 +9,19 @@ import { cycleRepeat, toggleShuffle } from "../player/queue.js";
 import { openDialog } from "../ui/dialog.js";
 
 const SHORTCUTS = {
-  " ": ["Play or pause", togglePlay, "Space"],
-  k: ["Play or pause, also on a button", togglePlay],
-  ArrowRight: ["Forward 10 s", () => seek(position() + 10), "→"],
-  ArrowLeft: ["Back 10 s", () => seek(position() - 10), "←"],
-  n: ["Next song", next],
-  p: ["Previous song", previous],
-  "+": ["Louder", () => setVolume(preferences.volume + 0.1)],
-  "-": ["Quieter", () => setVolume(preferences.volume - 0.1)],
-  m: ["Mute", toggleMute],
-  s: ["Shuffle", toggleShuffle],
-  r: ["Repeat", cycleRepeat],
-  "/": ["Search", () => document.querySelector(".search-box input").select()],
-  "?": ["This list", showShortcuts],
+  " ": [t("Play or pause"), togglePlay, t("Space")],
+  k: [t("Play or pause, also on a button"), togglePlay],
+  ArrowRight: [t("Forward 10 s"), () => seek(position() + 10), "→"],
+  ArrowLeft: [t("Back 10 s"), () => seek(position() - 10), "←"],
+  n: [t("Next song"), next],
+  p: [t("Previous song"), previous],
+  "+": [t("Louder"), () => setVolume(preferences.volume + 0.1)],
+  "-": [t("Quieter"), () => setVolume(preferences.volume - 0.1)],
+  m: [t("Mute"), toggleMute],
+  s: [t("Shuffle"), toggleShuffle],
+  r: [t("Repeat"), cycleRepeat],
+  "/": [t("Search"), () => document.querySelector(".search-box input").select()],
+  "?": [t("This list"), showShortcuts],
 };
 
 /** The keys above cannot be taken. Of two plugins that want one key, the first in order has it. */
@@ -34,7 +35,7 @@ function shortcuts() {
 
 export function showShortcuts() {
   const entry = ([key, [meaning, , shown]]) => [h("dt", h("kbd", shown ?? key)), h("dd", meaning)];
-  openDialog("Keyboard shortcuts", () => h("dl.details", [...shortcuts()].map(entry)));
+  openDialog(t("Keyboard shortcuts"), () => h("dl.details", [...shortcuts()].map(entry)));
 }
 
 // A click leaves the focus on a control without the person meaning to go on from there.

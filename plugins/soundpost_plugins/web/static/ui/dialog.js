@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { navigated } from "../core/router.js";
 import { button, form, iconButton } from "./controls.js";
 
@@ -19,7 +20,7 @@ export function openDialog(title, build) {
     const top = h(
       "header",
       h("h2", title),
-      iconButton("close", "Close", () => close()),
+      iconButton("close", t("Close"), () => close()),
     );
     const dialog = h("dialog.dialog", { "aria-label": title, onclose }, top, build(close));
     navigated.listen((_place, how) => how?.isRefresh || close(), open.signal);
@@ -33,7 +34,7 @@ export function openDialog(title, build) {
 export function formDialog(title, fields, action, submit, kind = "primary") {
   return openDialog(title, (close) =>
     form(async (values) => close((await submit(values)) ?? true), fields, [
-      button("Cancel", () => close()),
+      button(t("Cancel"), () => close()),
       h(`button.button.${kind}`, action),
     ]),
   );

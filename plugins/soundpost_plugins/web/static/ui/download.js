@@ -1,6 +1,7 @@
 import { mediaUrl, request } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { API } from "../core/http.js";
+import { t } from "../core/language.js";
 
 const TIME_TO_SAVE = 60_000;
 
@@ -20,6 +21,9 @@ export async function downloadExport(path, with_secrets) {
   h("a", { href, download: decodeURIComponent(name) }).click();
   setTimeout(() => URL.revokeObjectURL(href), TIME_TO_SAVE);
   const masked = Number(response.headers.get("X-Masked-Addresses"));
-  const subject = masked === 1 ? "1 address is" : `${masked} addresses are`;
-  return masked ? `${subject} masked, and will not play without passwords and keys.` : "";
+  if (!masked) return "";
+  return t(
+    "{count} address is masked, and will not play without passwords and keys.|{count} addresses are masked, and will not play without passwords and keys.",
+    { count: masked },
+  );
 }

@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { navigated } from "../core/router.js";
 
 const MARGIN = 8;
@@ -29,8 +30,8 @@ export function openMenu(anchor, items) {
   const box = anchor.getBoundingClientRect();
   const list = h("div", { role: "menu", onkeydown: moveFocus }, items.filter(Boolean).map(entry));
   const onclick = ({ target }) => (target === menu || target.closest("button")) && menu.close();
-  const closing = h("button.closing", { type: "button" }, "Close");
-  const menu = h("dialog.menu", { "aria-label": "Menu", onclick }, list, closing);
+  const closing = h("button.closing", { type: "button" }, t("Close"));
+  const menu = h("dialog.menu", { "aria-label": t("Menu"), onclick }, list, closing);
   const open = new AbortController();
   navigated.listen((_place, how) => how?.isRefresh || menu.close(), open.signal);
   menu.addEventListener("close", () => {

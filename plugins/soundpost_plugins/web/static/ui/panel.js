@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { fromServer, locale } from "../core/language.js";
 
 /** A titled part of a view. `beside` is shown to the right of the title. */
 export function panel({ title, note, beside }, ...content) {
@@ -15,7 +16,7 @@ export const panelRow = (words, ...controls) =>
 /** Numbers with their names, from `{ name: value }`. */
 export function figures(values) {
   const pairs = Object.entries(values).map(([name, value]) =>
-    h("div", h("dt", name), h("dd", value.toLocaleString("en"))),
+    h("div", h("dt", name), h("dd", value.toLocaleString(locale))),
   );
   return h("dl.figures", pairs);
 }
@@ -23,5 +24,6 @@ export function figures(values) {
 /** A line that opens to show more. */
 export const fold = (summary, ...content) => h("details.fold", h("summary", summary), content);
 
-/** "daily_limit" as "Daily limit". */
-export const inWords = (name) => name.replaceAll("_", " ").replace(/^./, (c) => c.toUpperCase());
+/** A name of the server's, such as "daily_limit", as "Daily limit" in the user's language. */
+export const inWords = (name) =>
+  fromServer(name.replaceAll("_", " ").replace(/^./, (c) => c.toUpperCase()));

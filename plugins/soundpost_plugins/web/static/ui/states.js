@@ -1,5 +1,6 @@
 import { api } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
+import { fromServer, t } from "../core/language.js";
 import { may } from "../core/me.js";
 import { refresh } from "../core/router.js";
 import { syncPlugins } from "../plugins/loader.js";
@@ -13,8 +14,8 @@ export function emptyState(symbol, title, advice, ...actions) {
 
 export function errorState(error, retry = refresh) {
   if (error.code === "plugin_off") return pluginOffState(error.plugin, retry);
-  const title = error.status === 404 ? "Not found" : "That did not work";
-  const again = button("Try again", () => retry());
+  const title = error.status === 404 ? t("Not found") : t("That did not work");
+  const again = button(t("Try again"), () => retry());
   const state = emptyState("warning", title, error.message, again);
   state.role = "alert";
   return state;
@@ -23,11 +24,16 @@ export function errorState(error, retry = refresh) {
 function pluginOffState(name, retry) {
   const switchOn = async () => {
     const plugin = await api.post(`/plugins/${encodeURIComponent(name)}/enable`);
-    if (plugin.error) return fill(state.querySelector("p"), plugin.error);
+    if (plugin.error) return fill(state.querySelector("p"), fromServer(plugin.error));
     await syncPlugins();
     retry();
   };
-  const action = may("administrator") && button("Switch it on", switchOn, { kind: "primary" });
-  const state = emptyState("plug", `The ${name} plugin is off`, "This needs it.", action);
+  const action = may("administrator") && button(t("Switch it on"), switchOn, { kind: "primary" });
+  const state = emptyState(
+    "plug",
+    t("The {name} plugin is off", { name }),
+    t("This needs it."),
+    action,
+  );
   return state;
 }

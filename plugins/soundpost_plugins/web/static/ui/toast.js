@@ -1,4 +1,5 @@
 import { h } from "../core/dom.js";
+import { t } from "../core/language.js";
 import { button, iconButton } from "./controls.js";
 
 const MOST = 3;
@@ -14,7 +15,7 @@ export function toast(message, { action, isError = false } = {}) {
     isError ? ".toast.error" : ".toast",
     h("span", message),
     action && button(action[0], act),
-    iconButton("close", "Dismiss", () => note.remove()),
+    iconButton("close", t("Dismiss"), () => note.remove()),
   );
   for (const old of [...toasts.children]) if (old.textContent === note.textContent) old.remove();
   toasts.append(note);
