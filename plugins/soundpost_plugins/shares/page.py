@@ -4,12 +4,14 @@ from pathlib import Path
 
 from aiohttp import web
 
-from soundpost import in_thread, route
+from soundpost import NotFound, in_thread, route
+from soundpost_plugins.web.api import translator_files
 
 STATIC = Path(__file__).parent / "static"
 TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
+    ".json": "application/json",
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
@@ -29,21 +31,34 @@ HEADERS = {
 }
 
 
+def _read_files() -> dict[str, bytes]:
+    paths = {path.name: path for path in STATIC.iterdir()} | translator_files()
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    languages = " ".join(path.stem for path in paths.values() if path.suffix == ".json")
+    return files | {"page.html": files["page.html"].replace(b"$languages", languages.encode())}
+
+
 class PageRoutes:
     _files: dict[str, bytes]
 
     async def load_page(self) -> None:
         """Once, so that strangers' requests for it take no thread."""
-        self._files = await in_thread(lambda: {f.name: f.read_bytes() for f in STATIC.iterdir()})
+        self._files = await in_thread(_read_files)
 
     @route("GET /share", public=True, prefix="")
     async def share_page(self) -> web.Response:
         """The page that a link opens."""
         return await self.share_asset("page.html")
 
-    @route(r"GET /share/{name:page\.js|page\.css|icon\.svg}", public=True, prefix="")
+    @route(
+        r"GET /share/{name:page\.js|page\.css|icon\.svg|language\.js|[\w-]+\.json}",
+        public=True,
+        prefix="",
+    )
     async def share_asset(self, name: str) -> web.Response:
-        """That page's script, style sheet or icon."""
+        """That page's script, style sheet, icon or translations."""
+        if name not in self._files:
+            raise NotFound("A link's page has no such file")
         kind = TYPES[Path(name).suffix]
         return web.Response(
             body=self._files[name], content_type=kind, charset="utf-8", headers=HEADERS

@@ -187,4 +187,6 @@ def test_the_api_is_documented_and_is_all_that_built_ins_use():
             assert names_in("import", text, "soundpost") <= exports, script
             for path in re.findall(r'(?:from |import\()"(\.[^"]*)"', text):
                 target = (script.parent / path).resolve()
+                if target == STATIC.parents[1].resolve() / "shares/static/language.js":
+                    continue  # a link's page is no part of the player, and is served its translator
                 assert target.is_file() and target.is_relative_to(folder.resolve()), script

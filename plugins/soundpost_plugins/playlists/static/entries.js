@@ -1,10 +1,14 @@
-import { api } from "soundpost";
+import { api, fromServer } from "soundpost";
 
 export const FAVOURITES = 1;
 const RADIO_FAVOURITES = 2;
 
 /** Whether a playlist is one of the two that list the songs with a heart. */
 export const isFavourites = (playlist) => [FAVOURITES, RADIO_FAVOURITES].includes(playlist.id);
+
+/** The server names those two, so they alone are translated. */
+export const nameOf = (playlist) =>
+  isFavourites(playlist) ? fromServer(playlist.name) : playlist.name;
 
 export const idsInPlaylist = async (id) => (await api.get(`/playlists/${id}/song-ids`)).ids;
 

@@ -1,10 +1,11 @@
 import { api, button, facts, field, form, go, h, openDialog, showMarks, t, toast } from "soundpost";
-import { idsInPlaylist, isFavourites, starredNow } from "./entries.js";
+import { idsInPlaylist, isFavourites, nameOf, starredNow } from "./entries.js";
 
 /** Those that the user may add songs to. */
 export async function openPlaylists(type) {
   const { playlists } = await api.get("/playlists", { type, limit: 0 });
-  return playlists.filter((each) => each.may !== "listen" && !each.smart);
+  const open = playlists.filter((each) => each.may !== "listen" && !each.smart);
+  return open.map((each) => ({ ...each, name: nameOf(each) }));
 }
 
 export async function addToPlaylist(ids, type = "normal") {

@@ -33,7 +33,7 @@ import {
   toastError,
 } from "soundpost";
 import { chooseAudience } from "./audience.js";
-import { idsInPlaylist, isFavourites, newSeed, starredNow } from "./entries.js";
+import { idsInPlaylist, isFavourites, nameOf, newSeed, starredNow } from "./entries.js";
 import { audienceOf, playlistFields } from "./playlists.js";
 
 const timesIn = (ids, id) => ids.filter((each) => each === id).length;
@@ -58,6 +58,7 @@ export async function playlistView({ params, signal }) {
   const id = encodeURIComponent(params.id);
   const path = `/playlists/${id}`;
   let [playlist, ids] = await Promise.all([api.get(path, {}, signal), idsInPlaylist(id)]);
+  playlist.name = nameOf(playlist);
   let saving = Promise.resolve();
   const isBuiltIn = isFavourites(playlist);
   if (isBuiltIn) {

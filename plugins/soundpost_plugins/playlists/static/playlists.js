@@ -19,7 +19,7 @@ import {
   tile,
   toast,
 } from "soundpost";
-import { idsInPlaylist } from "./entries.js";
+import { idsInPlaylist, nameOf } from "./entries.js";
 import { showUnmatched } from "./unmatched.js";
 
 export function playlistFields({ name, description } = {}) {
@@ -65,7 +65,7 @@ async function upload() {
 const playlistTile = (playlist) =>
   tile({
     href: `#/playlists/${playlist.id}`,
-    name: playlist.name,
+    name: nameOf(playlist),
     note: facts(
       playlist.type === "radio"
         ? t("{count} radio|{count} radios", { count: playlist.song_count })

@@ -17,7 +17,7 @@ import {
   songCount,
   t,
 } from "soundpost";
-import { newSeed } from "./entries.js";
+import { nameOf, newSeed } from "./entries.js";
 import { playlistFields } from "./playlists.js";
 import { NEW_RULE, ruleGroup } from "./rule-group.js";
 import { ruleOrder } from "./rule-order.js";
@@ -36,9 +36,9 @@ export async function rulesView({ params, signal }) {
   ]);
   const others = playlists
     .filter((each) => each.id !== playlist.id)
-    .map(({ id, name, owner }) => [
-      id,
-      facts(name, owner !== me.name && t("by {owner}", { owner })),
+    .map((each) => [
+      each.id,
+      facts(nameOf(each), each.owner !== me.name && t("by {owner}", { owner: each.owner })),
     ]);
   const found = h(".playlists-found", { role: "status" });
   const changed = counter(found, () => ({ rules: read(), id: playlist.id }), signal);

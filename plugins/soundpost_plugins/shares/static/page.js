@@ -1,3 +1,8 @@
+// The server lends this page the player's translator.
+import { fromServer, locale, startLanguage, t } from "./language.js";
+
+await startLanguage((tag) => `share/${tag}.json`);
+
 const RENEW_AFTER = 3_600_000;
 const $ = (id) => document.getElementById(id);
 const audio = new Audio();
@@ -6,6 +11,23 @@ let current = -1;
 let isConverted = false;
 let isDragging = false;
 let attempt = 0;
+
+function showLabels() {
+  document.title = t("Music shared with you");
+  $("nothing").textContent = t("Nothing to play");
+  $("download").querySelector("span").textContent = t("Download");
+  $("songs").ariaLabel = t("Songs");
+  $("player").ariaLabel = t("Player");
+  $("previous").ariaLabel = t("Previous");
+  $("next").ariaLabel = t("Next");
+  $("position").ariaLabel = t("Position");
+  showState();
+}
+
+const length = (minutes) =>
+  minutes < 60
+    ? t("{minutes} min", { minutes })
+    : t("{hours} h {minutes} min", { hours: Math.floor(minutes / 60), minutes: minutes % 60 });
 
 function clock(seconds) {
   const whole = Math.floor(seconds || 0);
@@ -22,12 +44,12 @@ async function ask(again) {
   const body = JSON.stringify({ token: location.hash.match(/\w+/)?.[0] ?? "", again });
   const headers = { "Content-Type": "application/json" };
   const response = await fetch("share/open", { method: "POST", headers, body }).catch(() => {
-    throw new Error("The server cannot be reached.");
+    throw new Error(t("The server cannot be reached."));
   });
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
-  const reason = response.status < 500 && answer?.error;
-  throw Object.assign(new Error(reason || "The server is not sharing music at the moment."), {
+  const reason = response.status < 500 && fromServer(answer?.error);
+  throw Object.assign(new Error(reason || t("The server is not sharing music at the moment.")), {
     isGone: response.status === 404,
   });
 }
@@ -56,16 +78,22 @@ function show() {
   const { kind, title, artist, songs, expires_at } = share;
   const isOne = songs.length === 1;
   const minutes = Math.round(songs.reduce((sum, song) => sum + song.duration, 0) / 60);
-  const length =
-    minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-  const day = expires_at && new Date(expires_at).toLocaleDateString("en", { dateStyle: "long" });
+  const amount = t("{count} song|{count} songs", { count: songs.length });
+  const kinds = {
+    songs: isOne ? t("Shared song") : t("Shared songs"),
+    album: t("Shared album"),
+    playlist: t("Shared playlist"),
+  };
+  const date = expires_at && new Date(expires_at).toLocaleDateString(locale, { dateStyle: "long" });
   document.title = [title, artist].filter(Boolean).join(" · ");
-  $("kind").textContent = `Shared ${kind === "songs" && isOne ? "song" : kind}`;
+  $("kind").textContent = kinds[kind];
   $("title").textContent = title;
   $("artist").textContent = artist;
-  $("facts").textContent = isOne ? "" : `${songs.length} songs${minutes ? ` · ${length}` : ""}`;
+  $("facts").textContent = isOne ? "" : `${amount}${minutes ? ` · ${length(minutes)}` : ""}`;
   $("description").textContent = share.description;
-  $("expiry").textContent = `Shared with Soundpost${day ? ` until ${day}` : ""}`;
+  $("expiry").textContent = date
+    ? t("Shared with Soundpost until {date}", { date })
+    : t("Shared with Soundpost");
   if (share.has_cover) $("cover").src = address("cover");
   $("songs").replaceChildren(...songs.map(row));
   showDownloads();
@@ -79,7 +107,7 @@ function row(song, index) {
   item.querySelector(".muted").textContent = song.artist === share.artist ? "" : song.artist;
   item.querySelector(".time").textContent = song.duration ? clock(song.duration) : "";
   item.querySelector("button").onclick = () => (index === current ? toggle() : play(index));
-  item.querySelector("a").ariaLabel = `Download ${song.title}`;
+  item.querySelector("a").ariaLabel = t("Download {title}", { title: song.title });
   return item;
 }
 
@@ -128,7 +156,8 @@ async function recover() {
   if (!(await renew()) || audio.src !== source) return;
   attempt += 1;
   if (attempt > 2) {
-    $("problem").textContent = `“${share.songs[current].title}” cannot be played at the moment.`;
+    const { title } = share.songs[current];
+    $("problem").textContent = t("“{title}” cannot be played at the moment.", { title });
     return;
   }
   isConverted ||= attempt === 2;
@@ -143,17 +172,17 @@ function toggle() {
 
 function showState() {
   const isPlaying = !audio.paused && !audio.error;
-  const [label, symbol] = isPlaying ? ["Pause", "#i-pause"] : ["Play", "#i-play"];
-  $("toggle").ariaLabel = $("start").lastChild.textContent = label;
+  const [label, symbol] = isPlaying ? [t("Pause"), "#i-pause"] : [t("Play"), "#i-play"];
+  $("toggle").ariaLabel = $("start").querySelector("span").textContent = label;
   for (const id of ["toggle", "start"]) $(id).querySelector("use").setAttribute("href", symbol);
 }
 
 function showProgress() {
-  const length = Number.isFinite(audio.duration) ? audio.duration : share.songs[current].duration;
-  $("position").max = Math.floor(length);
+  const end = Number.isFinite(audio.duration) ? audio.duration : share.songs[current].duration;
+  $("position").max = Math.floor(end);
   if (!isDragging) $("position").value = Math.floor(audio.currentTime);
   $("position").ariaValueText = $("elapsed").textContent = clock($("position").valueAsNumber);
-  $("length").textContent = clock(length);
+  $("length").textContent = clock(end);
 }
 
 const next = () => play(current + 1);
@@ -181,6 +210,7 @@ navigator.mediaSession?.setActionHandler("nexttrack", next);
 navigator.mediaSession?.setActionHandler("previoustrack", previous);
 addEventListener("hashchange", () => location.reload());
 
+showLabels();
 try {
   share = await ask(false);
   show();

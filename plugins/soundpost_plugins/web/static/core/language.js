@@ -47,10 +47,7 @@ export async function addTranslations(address) {
     console.error(`${address} could not be read, so its texts stay English:`, error);
     return false;
   }
-  patterns = [...known.server.keys()]
-    .filter((text) => PLACEHOLDER.test(text))
-    .map(pattern)
-    .sort((a, b) => b.fixed.join("").length - a.fixed.join("").length);
+  patterns = [...known.server.keys()].filter((text) => PLACEHOLDER.test(text)).map(pattern);
   return true;
 }
 
@@ -87,13 +84,13 @@ function filled(text, values) {
  */
 export function fromServer(english) {
   if (known.server.has(english)) return inflected(known.server.get(english), locale);
-  for (const each of english ? patterns : []) {
-    const values = valuesIn(english, each);
-    if (!values) continue;
-    values.reason &&= fromServer(values.reason);
-    return filled(inflected(known.server.get(each.text), locale, values.count), values);
-  }
-  return english;
+  const fits = english ? patterns.map((each) => fit(english, each)).filter(Boolean) : [];
+  // One message may quote another. The outer one's own words begin sooner.
+  const [best] = fits.sort((a, b) => a.begins - b.begins || b.weight - a.weight);
+  if (!best) return english;
+  const { text, values } = best;
+  values.reason &&= fromServer(values.reason);
+  return filled(inflected(known.server.get(text), locale, values.count), values);
 }
 
 function pattern(text) {
@@ -103,7 +100,7 @@ function pattern(text) {
 }
 
 /** Not a regular expression, which could take very long over a user's text. */
-function valuesIn(message, { fixed, names }) {
+function fit(message, { text, fixed, names }) {
   if (!message.startsWith(fixed[0]) || !message.endsWith(fixed.at(-1))) return null;
   const values = {};
   let start = fixed[0].length;
@@ -115,5 +112,6 @@ function valuesIn(message, { fixed, names }) {
     values[name] = message.slice(start, end);
     start = end + after.length;
   }
-  return values;
+  const begins = fixed[0] ? 0 : values[names[0]].length;
+  return { text, values, begins, weight: fixed.join("").length };
 }
