@@ -47,16 +47,23 @@ async def sign_in(page):
     await expect(page.get_by_role("navigation", name="Main")).to_be_visible()
 
 
-@pytest.fixture
-async def browser():
+@pytest.fixture(scope="session")
+async def _chromium():
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
     expect.set_options(timeout=PATIENCE)
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=program, args=FLAGS)
-        yield (browser := Browser(chromium))
+        yield (chromium := await playwright.chromium.launch(executable_path=program, args=FLAGS))
         await chromium.close()
+
+
+@pytest.fixture
+async def browser(_chromium):
+    """Each worker has one browser, in which a test's profiles last as long as the test."""
+    yield (browser := Browser(_chromium))
+    for context in _chromium.contexts:
+        await context.close()
     allowed = browser.expected
     unexpected = [line for line in browser.errors if not any(re.search(a, line) for a in allowed)]
     assert not unexpected, unexpected

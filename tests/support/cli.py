@@ -120,7 +120,6 @@ class Cli:
                 cwd=self.folder,
                 env={name: str(value) for name, value in env.items() if value is not None},
                 start_new_session=True,  # or a prompt would read the developer's terminal
-                preexec_fn=_heed_ctrl_c,
             )
         process = kind(child, folder)
         self._undo.push_async_callback(process._end)
@@ -135,11 +134,6 @@ class Cli:
         if sign_in:
             await server.sign_in()
         return server
-
-
-def _heed_ctrl_c():
-    # A shell makes its background jobs ignore SIGINT, and their children inherit that.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @pytest.fixture

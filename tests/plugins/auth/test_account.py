@@ -41,7 +41,11 @@ async def test_the_environment_does_not_replace_an_account(start_server, monkeyp
 
 
 @pytest.mark.sqlite
-async def test_the_password_is_stored_only_as_a_slow_hash(server):
+async def test_the_password_is_stored_only_as_a_slow_hash(
+    slow_hashes, start_server, tmp_path, sign_in
+):
+    server = await start_server(data_dir=empty_data_dir(tmp_path))
+    assert (await sign_in(server)).status == 200
     assert (await server.ctx.store.read(AccountRow.get)).password_hash.startswith("scrypt$16384$")
     await server.close()
     assert PASSWORD.encode() not in (server.data_dir / "soundpost.db").read_bytes()

@@ -11,6 +11,7 @@ from plugins.scanner.support import add_id3, picture, write
 from soundpost.testing import make_audio, until
 from soundpost_plugins.covers.images import thumbnail
 
+pytestmark = pytest.mark.unforked  # a fork shares its memory
 needs_proc = pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="needs /proc")
 
 

@@ -4,7 +4,6 @@ import io
 from soundpost import library
 from soundpost.testing import make_audio, run_cli
 from soundpost_plugins.playlists.api import PLAYLISTS
-from support.browser import browser as browser
 from support.exports import marks, playlists, read
 
 TITLES = ["=1+1", "'Tis; @home", 'Été, "live"']

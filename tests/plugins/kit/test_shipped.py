@@ -9,7 +9,6 @@ import pytest
 from playwright.async_api import expect
 
 from soundpost_plugins.kit.scaffold import write_project
-from support.browser import browser as browser
 from support.browser import button
 from support.releases import ROOT, checkout
 

@@ -4,7 +4,6 @@ from playwright.async_api import expect
 from soundpost import AuthRequired, Finding, Invalid, hookimpl, setting
 from soundpost.testing import make_audio, until
 from soundpost_plugins.panels.api import Answer, action
-from support.browser import browser as browser
 from support.browser import button, expect_playing, titles
 from support.locker import Locker, LockerService
 

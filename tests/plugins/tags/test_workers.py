@@ -9,6 +9,7 @@ import pytest
 from soundpost import Rejection, SoundpostError, hookspecs
 from soundpost.testing import make_audio, until
 
+pytestmark = pytest.mark.unforked  # the tests look for the children of this process
 needs_proc = pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="needs /proc")
 
 

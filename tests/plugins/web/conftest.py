@@ -1,7 +1,6 @@
 import pytest
 
 from soundpost.testing import make_audio
-from support.browser import browser as browser
 
 
 @pytest.fixture

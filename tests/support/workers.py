@@ -1,0 +1,36 @@
+"""What keeps a process that runs thousands of tests quick, and each test clear of the last."""
+
+import asyncio
+import gc
+
+import pytest
+
+from soundpost_plugins.auth import passwords
+
+REAL_COST = passwords.COST
+
+
+def pytest_configure():
+    gc.set_threshold(50_000, 10, 10)
+    passwords.COST = (16, 8, 1)  # the real one is meant to take a third of a second
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()  # the modules and the tests stay, so the collector need not walk them again
+
+
+@pytest.fixture
+def slow_hashes(monkeypatch):
+    """Hash new passwords at their real cost."""
+    monkeypatch.setattr(passwords, "COST", REAL_COST)
+
+
+@pytest.fixture(autouse=True)
+async def _no_task_outlives_its_test():
+    before = asyncio.all_tasks()
+    yield
+    left = asyncio.all_tasks() - before - {asyncio.current_task()}
+    for task in left:
+        task.cancel()
+    await asyncio.gather(*left, return_exceptions=True)
