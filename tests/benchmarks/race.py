@@ -65,7 +65,9 @@ def running_at(address):
     url = urlsplit(address)
     if (url.scheme, url.hostname) != ("http", "127.0.0.1") or not (url.port and url.password):
         raise SystemExit("The peer's address must be http://USER:PASSWORD@127.0.0.1:PORT")
-    return Contestant(f"http://127.0.0.1:{url.port}", None, *map(unquote, (url.username, url.password)))
+    return Contestant(
+        f"http://127.0.0.1:{url.port}", None, *map(unquote, (url.username, url.password))
+    )
 
 
 def each_process(pid, name):

@@ -38,7 +38,7 @@ class Contestant:
         self.url, self.pid = url, pid
         self._login = {"u": user, "p": password, "v": "1.16.1", "c": "race", "f": "json"}
 
-    def path(self, name, **parameters):
+    def path(self, name, /, **parameters):
         return f"/rest/{name}?{urlencode(self._login | parameters, doseq=True)}"
 
     def fetch(self, path):
@@ -50,7 +50,7 @@ class Contestant:
             raise RuntimeError(f"{path.partition('?')[0]} failed: {body[:400]!r}")
         return body
 
-    def call(self, name, **parameters):
+    def call(self, name, /, **parameters):
         return json.loads(self.fetch(self.path(name, **parameters)))["subsonic-response"]
 
     def has_scanned(self, tracks):

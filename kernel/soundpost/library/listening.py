@@ -12,7 +12,7 @@ from soundpost.library.criteria import Viewer
 from soundpost.library.marking import Mark, change_marks, marks
 from soundpost.library.schema import PlayRow, QueueRow
 from soundpost.library.values import Page, Paging
-from soundpost.tables import raw_rows, raw_rows_in
+from soundpost.tables import raw_rows, sql_rows_in
 
 PlayKind = Literal["start", "finish", "skip"]
 Context = tuple[str, str]
@@ -70,15 +70,17 @@ def record_plays(viewer: Viewer, new: Sequence[Play], *, count: bool = True) -> 
     for play in finished:
         heard = Mark(play_count=play.times, played_at=play.played_at)
         counted[play.song_id] = counted.get(play.song_id, Mark()).plus(heard)
-    change_marks(viewer, "song", {id: asdict(mark) for id, mark in counted.items()})
+    sums = {id: {"play_count": m.play_count, "played_at": m.played_at} for id, m in counted.items()}
+    change_marks(viewer, "song", sums)
     return known
 
 
 def new_plays(viewer: Viewer, reported: Sequence[Play]) -> list[Play]:
     """Leave out the plays that are stored already, with the same song, kind and time."""
-    own = PlayRow.select(PlayRow.song, PlayRow.kind, PlayRow.played_at)
-    own, times = own.where(PlayRow.user == viewer.user_id), {play.played_at for play in reported}
-    stored = Counter(map(tuple, raw_rows_in(own, PlayRow.played_at, times)))
+    own = f"SELECT song_id, kind, played_at FROM play WHERE user_id = {viewer.user_id:d}"
+    times = {play.played_at for play in reported}
+    if not (stored := Counter(sql_rows_in(own + " AND played_at IN ({})", times))):
+        return list(reported)
     merged, new = query.merged_ids({play.song_id for play in reported}), []
     for play in reported:
         stored[key := (merged.get(play.song_id, play.song_id), play.kind, play.played_at)] -= 1

@@ -4,10 +4,10 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
+from operator import attrgetter
 from typing import Any, Literal
 
-from attrs import astuple, evolve, fields_dict, frozen
-from peewee import chunked
+from attrs import evolve, fields_dict, frozen
 
 from soundpost.library import query, revisions
 from soundpost.library.criteria import Viewer, Where
@@ -55,6 +55,7 @@ class Mark:
 
 
 _NAMES = list(fields_dict(Mark))
+_BLANK, _values_of = Mark(), attrgetter(*_NAMES)
 _SELECT = f"SELECT user_id, item, {', '.join(_NAMES)} FROM mark"
 
 
@@ -77,8 +78,8 @@ def marks(viewer: Viewer, kind: MarkKind, ids: Iterable[int] | None = None) -> d
 def change_marks(viewer: Viewer, kind: MarkKind, changes: Mapping[int, Mapping[str, Any]]) -> None:
     """Set some of the values of each id's mark. Pass the ids of songs as they were loaded."""
     old = marks(viewer, kind, changes)
-    new = {id: _changed(old.get(id, Mark()), values) for id, values in changes.items()}
-    _save(viewer.user_id, kind, new)
+    new = {id: _changed(old.get(id, _BLANK), values) for id, values in changes.items()}
+    _save(viewer.user_id, kind, {id: mark for id, mark in new.items() if mark != old.get(id)})
     if kind == "song":
         played = [id for id in new if not {"play_count", "played_at"}.isdisjoint(changes[id])]
         albums = sql_rows_in("SELECT album_id FROM song WHERE id IN ({})", played)
@@ -153,7 +154,7 @@ def recount_albums(ids: Collection[int]) -> None:
         GROUP BY user_id, album_id"""
     plays = {(user, id): rest for user, id, *rest in sql_rows_in(sums, ids)}
     stored = sql_rows_in(f"{_SELECT} WHERE kind = 'album' AND item IN ({{}})", ids)
-    old = dict.fromkeys(plays, Mark()) | {(user, id): mark for user, id, mark in _marks(stored)}
+    old = dict.fromkeys(plays, _BLANK) | {(user, id): mark for user, id, mark in _marks(stored)}
     changed: dict[int, dict[int, Mark]] = defaultdict(dict)
     for (user, id), mark in old.items():
         count, latest = plays.get((user, id), (0, None))
@@ -164,10 +165,11 @@ def recount_albums(ids: Collection[int]) -> None:
 
 
 def _save(user: int, kind: MarkKind, new: Mapping[int, Mark]) -> None:
-    own = MarkRow.delete().where(MarkRow.user == user, MarkRow.kind == kind)
-    for part in chunked(new, 500):
-        own.where(MarkRow.item.in_(part)).execute()
-    rows = [(user, kind, id, *astuple(m)) for id, m in new.items() if m != Mark(name=m.name)]
-    MarkRow.insert_rows(["user_id", "kind", "item", *_NAMES], rows)
+    """A mark that says nothing but its name has no row."""
+    own = f"user_id = {user:d} AND kind = '{kind}'"
+    sql_rows_in(f"DELETE FROM mark WHERE {own} AND item IN ({{}})", new)
+    blank, rows = _values_of(_BLANK), {id: _values_of(mark) for id, mark in new.items()}
+    kept = ((user, kind, id, *row) for id, row in rows.items() if row[1:] != blank[1:])
+    MarkRow.insert_rows(["user_id", "kind", "item", *_NAMES], kept)
     if new:
         revisions.advance(user)

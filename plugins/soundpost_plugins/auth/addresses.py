@@ -3,9 +3,11 @@
 import ipaddress
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from aiohttp import web
 
+LONGEST_WAY = 1000  # characters, which is room for twenty proxies
 _WITH_PORT = re.compile(r"([\d.]+):\d+|\[(.+)\](?::\d+)?")  # as IIS writes a hop
 
 
@@ -17,10 +19,15 @@ def client_address(
     request: web.BaseRequest, trusted_proxies: Sequence[str], *, trust_peer: bool = False
 ) -> str:
     """The nearest address that is not a trusted proxy. Anything further left could be forged."""
-    trusted = parse_networks(trusted_proxies)
-    forwarded = ",".join(request.headers.getall("X-Forwarded-For", [])).split(",")
-    client = ""
-    for place, hop in enumerate([request.remote or "", *reversed(forwarded)]):
+    forwarded = ",".join(request.headers.getall("X-Forwarded-For", []))
+    way = f"{forwarded[-LONGEST_WAY:]},{request.remote or ''}"
+    return _nearest_stranger(way, tuple(trusted_proxies), trust_peer)
+
+
+@lru_cache(maxsize=256)  # an app asks hundreds of times by one way
+def _nearest_stranger(way: str, proxies: tuple[str, ...], trust_peer: bool) -> str:
+    trusted, client = parse_networks(proxies), ""
+    for place, hop in enumerate(reversed(way.split(","))):
         match = _WITH_PORT.fullmatch(hop.strip())
         try:
             address = ipaddress.ip_address((match[1] or match[2]) if match else hop.strip())

@@ -30,6 +30,14 @@ class _Ticket:
     sender: Sender
     called: asyncio.Event = Factory(asyncio.Event)
 
+    async def wait(self) -> None:
+        try:
+            async with asyncio.timeout(LONGEST_WAIT):
+                await self.called.wait()
+        except TimeoutError:
+            message = f"Too many wrong passwords; try again in {PAUSES[-1]} s"
+            raise RateLimited(PAUSES[-1], message) from None
+
 
 @define
 class _Queue:
@@ -40,6 +48,16 @@ class _Queue:
     waiting: list[_Ticket] = Factory(list)
     current: _Ticket | None = None
     timer: asyncio.TimerHandle | None = None
+
+    def least_suspect(self) -> _Ticket:
+        """The one that looks least like the guessers, and of equals the newest."""
+        if not self.guesses:
+            return self.waiting[-1]
+        guessed = Counter(part for _, sender in self.guesses for part in enumerate(sender))
+        return min(
+            reversed(self.waiting),
+            key=lambda ticket: [guessed[part] for part in enumerate(ticket.sender)],
+        )
 
 
 class Throttle:
@@ -60,12 +78,8 @@ class Throttle:
         queue.waiting.append(ticket)
         try:
             self._call_next(queue)
-            try:
-                async with asyncio.timeout(LONGEST_WAIT):
-                    await ticket.called.wait()
-            except TimeoutError:
-                message = f"Too many wrong passwords; try again in {PAUSES[-1]} s"
-                raise RateLimited(PAUSES[-1], message) from None
+            if queue.current is not ticket:
+                await ticket.wait()
             yield count
         finally:
             queue.waiting.remove(ticket)
@@ -89,15 +103,10 @@ class Throttle:
             queue.timer.cancel()
         if queue.current or not queue.waiting:
             return
-        if (pause := self._pause_left(queue)) > 0:
+        if queue.guesses and (pause := self._pause_left(queue)) > 0:
             queue.timer = asyncio.get_running_loop().call_later(pause, self._call_next, queue)
             return
-        # Whoever looks least like the guessers goes first, and of equals the newest.
-        guessed = Counter(part for _, sender in queue.guesses for part in enumerate(sender))
-        queue.current = min(
-            reversed(queue.waiting),
-            key=lambda ticket: [guessed[part] for part in enumerate(ticket.sender)],
-        )
+        queue.current = queue.least_suspect()
         queue.current.called.set()
 
     def _pause_left(self, queue: _Queue) -> float:
@@ -109,7 +118,7 @@ class Throttle:
 
     def _queue(self, request: web.Request) -> tuple[str, _Queue]:
         address = client_address(request, self._ctx.settings.trusted_proxies)
-        return address, self._queues.setdefault(address, _Queue())
+        return address, self._queues.get(address) or self._queues.setdefault(address, _Queue())
 
     def _sender(self, request: web.Request) -> Sender:
         """Who a request says it is from. That can be forged, so it sets the order, not the pace."""

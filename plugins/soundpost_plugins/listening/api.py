@@ -35,11 +35,15 @@ async def report_plays(ctx: Context[Any], user: User, plays: Sequence[Play]) -> 
     once. `library.record_plays` stores plays without any plugin hearing of them.
     """
 
+    listeners = ctx.hooks.providers(on_play)
+
     def store() -> list[PlayEvent]:
         songs = library.songs(user.viewer).with_missing()
         new = library.record_plays(user.viewer, library.new_plays(user.viewer, plays))
         if plays and not new and not songs.load({play.song_id for play in plays}):
             raise NotFound(f"There is no song {plays[0].song_id}")
+        if not listeners:
+            return []
         by_id = {song.id: song for song in songs.load({play.song_id for play in new})}
         return [
             PlayEvent(
@@ -57,7 +61,7 @@ async def report_plays(ctx: Context[Any], user: User, plays: Sequence[Play]) -> 
 
     async def store_and_tell() -> None:
         events = await ctx.store.write(store)
-        if telling := [ctx.jobs.spawn(tell(name, events)) for name in ctx.hooks.providers(on_play)]:
+        if telling := [ctx.jobs.spawn(tell(name, events)) for name in listeners]:
             await asyncio.wait(telling, timeout=PATIENCE)
 
     # A cancelled write still commits, so what follows it must not be cancelled either.

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from soundpost.library import FIELDS, ROLES, artist_id, credits_in
-from soundpost_plugins.subsonic.documents import Document
+from soundpost_plugins.subsonic.documents import Document, without_blanks
 
 Tags = Mapping[str, Any]
 _OF_SONGS = {
@@ -23,7 +23,13 @@ _GAINS = {
 }
 _MOVEMENT = {"movement": "name", "movement_number": "number", "movement_total": "count"}
 _OF_ALBUMS = {"musicbrainz_album_id": "musicBrainzId", "explicit": "explicitStatus"}
-_OF_INTEREST = frozenset([*_OF_SONGS, *_GAINS, *_MOVEMENT, *ROLES, "isrc", "mood", "work"])
+_NAME_LISTS = {"artist_names": "artists", "album_artist_names": "albumArtists"}
+_IN_SONG_DETAILS = frozenset(
+    [*_OF_SONGS, *_GAINS, *_MOVEMENT, *_NAME_LISTS, *ROLES, "isrc", "mood", "work"]
+)
+_IN_ALBUM_DETAILS = frozenset(
+    [*_OF_ALBUMS, "artist_names", "release_type", "label", "mood", "disc_subtitles"]
+)
 
 
 def role_name(role: str) -> str:
@@ -49,12 +55,13 @@ def _values(tags: Tags, field: str) -> list[str]:
 
 
 def song_details(tags: Tags) -> Document:
-    """Some may be empty."""
-    if _OF_INTEREST.isdisjoint(tags):
+    """Artists that the tags list one by one take the place of those in the credit."""
+    if _IN_SONG_DETAILS.isdisjoint(tags):
         return {}
     movement = _renamed(tags, _MOVEMENT)
-    return {
+    details: Document = {
         **_renamed(tags, _OF_SONGS),
+        **{name: artists_named(names) for name, names in _renamed(tags, _NAME_LISTS).items()},
         "isrc": _values(tags, "isrc"),
         "moods": _values(tags, "mood"),
         "replayGain": _renamed(tags, _GAINS),
@@ -65,20 +72,27 @@ def song_details(tags: Tags) -> Document:
             for role, name, part in credits_in(tags)
         ],
     }
+    if details.get("artists"):
+        details["artistId"] = details["artists"][0]["id"]
+    return without_blanks(details)
 
 
 def album_details(tags: Tags) -> Document:
-    """Some may be empty."""
-    subtitles = tags.get("disc_subtitles", {})
-    return {
-        **_renamed(tags, _OF_ALBUMS),
-        "releaseTypes": _values(tags, "release_type"),
-        "recordLabels": [{"name": name} for name in _values(tags, "label")],
-        "moods": _values(tags, "mood"),
+    details: Document = {
         "originalReleaseDate": _date(tags.get("original_date", "")),
         "releaseDate": _date(tags.get("release_date") or tags.get("date", "")),
-        "discTitles": [{"disc": int(disc), "title": title} for disc, title in subtitles.items()],
     }
+    if not _IN_ALBUM_DETAILS.isdisjoint(tags):
+        titles = tags.get("disc_subtitles", {})
+        details |= {
+            **_renamed(tags, _OF_ALBUMS),
+            "artists": artists_named(tags.get("artist_names", "")),
+            "releaseTypes": _values(tags, "release_type"),
+            "recordLabels": [{"name": name} for name in _values(tags, "label")],
+            "moods": _values(tags, "mood"),
+            "discTitles": [{"disc": int(disc), "title": title} for disc, title in titles.items()],
+        }
+    return without_blanks(details)
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ In XML a plain value is an attribute, `value` is the element's text, and a list 
 
 import importlib.metadata
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -47,11 +47,15 @@ def _about() -> Document:
     }
 
 
+def without_blanks(fields: Document) -> Document:
+    return {name: value for name, value in fields.items() if value}
+
+
 def render(content: Document, parameters: Mapping[str, str], *, ok: bool = True) -> web.Response:
     document = {"status": "ok" if ok else "failed", **_about(), **content}
     format, callback = parameters.get("f", "").lower(), parameters.get("callback", "")
     if not format.startswith("json"):
-        xml = "".join(_element("subsonic-response", {"xmlns": NAMESPACE, **document}))
+        xml = _element("subsonic-response", {"xmlns": NAMESPACE, **document})
         return web.Response(
             text=f'<?xml version="1.0" encoding="UTF-8"?>{xml}', content_type="text/xml"
         )
@@ -63,18 +67,24 @@ def render(content: Document, parameters: Mapping[str, str], *, ok: bool = True)
     return web.Response(body=body, content_type="application/json")
 
 
-def _element(name: str, content: Any) -> Iterator[str]:
-    fields = content if isinstance(content, dict) else {"value": content}
-    nested = {key: value for key, value in fields.items() if isinstance(value, dict | list)}
+def _element(name: str, content: Any) -> str:
+    if not isinstance(content, dict):
+        return f"<{name}>{_text(content)}</{name}>"
     if name in _WITHOUT_ATTRIBUTES:
-        nested = fields
-    text = "" if name == "cueLine" else "value"  # there, the protocol has it as an attribute
-    plain = (f' {k}="{_text(v)}"' for k, v in fields.items() if k not in nested and k != text)
-    yield f"<{name}{''.join(plain)}>{_text(fields.get(text, ''))}"
-    for key, value in nested.items():
-        for child in value if isinstance(value, list) else [value]:
-            yield from _element(key, child)
-    yield f"</{name}>"
+        content = {key: each if isinstance(each, list) else [each] for key, each in content.items()}
+    attributes, inside = "", ""
+    for key, value in content.items():
+        if (kind := type(value)) is list:
+            inside += "".join([_element(key, child) for child in value])
+        elif kind is dict:
+            inside += _element(key, value)
+        elif key == "value" and name != "cueLine":  # there, the protocol has it as an attribute
+            inside = _text(value) + inside
+        elif kind is int or (kind is str and not _SPECIAL.search(value)):  # nearly always
+            attributes += f' {key}="{value}"'
+        else:
+            attributes += f' {key}="{_text(value)}"'
+    return f"<{name}{attributes}>{inside}</{name}>"
 
 
 def _text(value: object) -> str:

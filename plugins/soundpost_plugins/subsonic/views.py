@@ -17,15 +17,16 @@ from soundpost.library import Selection, Viewer
 from soundpost_plugins.stream.api import content_type
 from soundpost_plugins.subsonic import ids
 from soundpost_plugins.subsonic.details import album_details, artists_named, role_name, song_details
-from soundpost_plugins.subsonic.documents import Document
+from soundpost_plugins.subsonic.documents import Document, without_blanks
 
 Wanted = Selection[Any] | Iterable[int]
 _ALL = slice(None)
 _MARK = "starred_at rating play_count played_at"
+_SHARED = "artist album album_id album_artist disc year genre sample_rate bit_depth channels kind"
 _SONG = f"""
-    id title artist album album_id album_artist track disc year genre duration format bit_rate
-    sample_rate file_size root seen_relative_path span_start cover cover_url added_at url
-    source_data tags position_ms order_title bit_depth channels kind {_MARK}""".split()
+    id title track duration format bit_rate file_size root seen_relative_path span_start
+    cover cover_url added_at url source_data tags position_ms order_title {_MARK} {_SHARED}
+    """.split()
 _ALBUM = f"""
     id name artist artist_id year genre cover compilation song_count duration added_at folder
     order_name tags {_MARK}""".split()
@@ -48,10 +49,6 @@ def cover_art(name: str) -> str:
 
 def folder_name(path: bytes) -> str:
     return display_path(os.path.basename(path) or path) or "Remote songs"
-
-
-def without_blanks(fields: Document) -> Document:
-    return fields if all(fields.values()) else {k: value for k, value in fields.items() if value}
 
 
 @lru_cache(maxsize=256)
@@ -112,12 +109,8 @@ def _rows(wanted: Wanted, every: Selection[Any], fields: list[str], window: slic
 
 
 def _song(row: Sequence[Any], finds_covers: bool) -> Document:
-    id, title, artist, album, album_id, album_artist, track, disc, year, genre = row[:10]
-    duration, format, bit_rate, sample_rate, size, root, relative_path, span_start = row[10:18]
-    cover, cover_url, added_at, url, source_data, tags, position = row[18:25]
-    sort_name, bit_depth, channels, kind, *mark = row[25:]
-    tags = orjson.loads(tags)
-    artists, genres = artists_named(tags.get("artist_names", artist)), _genres(genre)
+    id, title, track, duration, format, bit_rate, size, root, relative_path, span_start = row[:10]
+    cover, cover_url, added_at, url, source_data, tags, position, sort_name = row[10:18]
     if relative_path is not None:
         path = display_path(relative_path)
         parent = ids.directory_id(root, relative_path.rpartition(_SEPARATOR)[0])
@@ -125,72 +118,62 @@ def _song(row: Sequence[Any], finds_covers: bool) -> Document:
             name = f"{track:02} {title[:60].replace('/', '_')} [{id}]"
             path, size = f"{path.rpartition('.')[0]} - {name}.{format}", 0
     else:  # until it has been fetched, only its address can tell its format
+        artist, album, album_id = row[22:25]
         format = format or "".join(_EXTENSION.findall(url or source_data)[-1:]).lower()
         names = (name.replace("/", "_") or "Unknown" for name in (artist, album, f"{title} [{id}]"))
         path = f"{'/'.join(names)}.{format}".removesuffix(".")
         parent = f"album-{album_id}" if album_id else ids.directory_id(b"", b"")
+    song = _shared(row[22:], format, cover).copy()
+    song["id"], song["parent"], song["title"], song["path"] = str(id), parent, title, path
+    song["duration"], song["created"] = round(duration), when(added_at)
+    if track:
+        song["track"] = track
+    if size:
+        song["size"] = size
+    if bit_rate:
+        song["bitRate"] = bit_rate
+    if sort_name:
+        song["sortName"] = sort_name
+    if position is not None:
+        song["bookmarkPosition"] = position
+    if not cover and (cover_url or finds_covers):
+        song["coverArt"] = str(id)
+    song.update(song_details(orjson.loads(tags)))
+    return _marked(song, *row[18:22])
+
+
+@lru_cache(maxsize=256)
+def _shared(row: Sequence[Any], format: str, cover: str) -> Document:
+    """What the songs of an album mostly have in common. They mostly come together too."""
+    artist, album, album_id, album_artist, disc, year, genre, rate, bit_depth, channels, kind = row
+    artists, genres = artists_named(artist), _genres(genre)
     known = {
         "album": album,
         "artist": artist,
         "albumId": album_id and f"album-{album_id}",
         "artistId": artists and artists[0]["id"],
-        "track": track,
         "discNumber": disc,
         "year": year,
         "genre": genres and genres[0]["name"],
-        "coverArt": cover_art(cover) or ((cover_url or finds_covers) and str(id)),
-        "size": size,
+        "coverArt": cover_art(cover),
         "suffix": format,
         "contentType": format and content_type(format),
-        "bitRate": bit_rate,
-        "samplingRate": sample_rate,
+        "samplingRate": rate,
         "bitDepth": bit_depth,
         "channelCount": channels,
-        "sortName": sort_name,
         "genres": genres,
         "artists": artists,
         "displayArtist": artist,
-        "albumArtists": artists_named(tags.get("album_artist_names", album_artist)),
+        "albumArtists": artists_named(album_artist),
         "displayAlbumArtist": album_artist,
-        **song_details(tags),
     }
-    song = {
-        "id": str(id),
-        "parent": parent,
-        "isDir": False,
-        "title": title,
-        "duration": round(duration),
-        "path": path,
-        "created": when(added_at),
-        "type": _TYPES.get(kind, "music"),
-        "mediaType": "song",
-        "isVideo": False,
-        **without_blanks(known),
-    }
-    if position is not None:
-        song["bookmarkPosition"] = position
-    return _marked(song, *mark)
+    song = {"id": "", "isDir": False, "type": _TYPES.get(kind, "music"), "mediaType": "song"}
+    return {**song, "isVideo": False, **without_blanks(known)}
 
 
 def _album(row: Sequence[Any], finds_covers: bool) -> Document:
     id, name, artist, lead_id, year, genre, cover, compilation = row[:8]
-    song_count, duration, added_at, folder, sort_name, tags, *mark = row[8:]
-    tags = orjson.loads(tags)
-    # A remote album gets its cover when that is first asked for.
-    may_get_cover = finds_covers or folder.startswith(b"remote:")
-    genres = _genres(genre)
-    known = {
-        "artist": artist,
-        "artistId": lead_id and f"artist-{lead_id}",
-        "coverArt": cover_art(cover) or (may_get_cover and f"album-{id}"),
-        "year": year,
-        "genre": genres and genres[0]["name"],
-        "genres": genres,
-        "artists": artists_named(tags.get("artist_names", artist)),
-        "displayArtist": artist,
-        "sortName": sort_name,
-        **album_details(tags),
-    }
+    song_count, duration, added_at, folder, sort_name, tags = row[8:14]
     album = {
         "id": f"album-{id}",
         "name": name,
@@ -198,9 +181,23 @@ def _album(row: Sequence[Any], finds_covers: bool) -> Document:
         "duration": round(duration),
         "created": when(added_at),
         "isCompilation": bool(compilation),
-        **without_blanks(known),
     }
-    return _marked(album, *mark)
+    if artist:
+        album["artist"] = album["displayArtist"] = artist
+        album["artists"] = artists_named(artist)
+    if lead_id:
+        album["artistId"] = f"artist-{lead_id}"
+    # A remote album gets its cover when that is first asked for.
+    if cover or finds_covers or folder.startswith(b"remote:"):
+        album["coverArt"] = cover_art(cover) or album["id"]
+    if year:
+        album["year"] = year
+    if genres := _genres(genre):
+        album["genre"], album["genres"] = genres[0]["name"], genres
+    if sort_name:
+        album["sortName"] = sort_name
+    album.update(album_details(orjson.loads(tags)))
+    return _marked(album, *row[14:])
 
 
 def _artist(row: Sequence[Any], roles: list[str], finds_pictures: bool) -> Document:

@@ -10,8 +10,7 @@ from soundpost_plugins.mixes.api import MIXES, Start
 from soundpost_plugins.subsonic import ids, links
 from soundpost_plugins.subsonic.bundles import bundle_named, kind_of
 from soundpost_plugins.subsonic.call import Call, endpoint
-from soundpost_plugins.subsonic.documents import Document
-from soundpost_plugins.subsonic.views import without_blanks
+from soundpost_plugins.subsonic.documents import Document, without_blanks
 
 MOST_SONGS = 500
 NOT_PRESENT = "-1"  # the id that Subsonic gives an artist who is not in the library

@@ -1,6 +1,8 @@
 """Stars and ratings. A starred song is one in Favorites."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from soundpost import Invalid, NotFound, library
@@ -19,33 +21,43 @@ SELECTIONS: dict[MarkKind, Any] = {
     "album": library.albums,
     "artist": library.artists,
 }
+Names = dict[int, str]  # by the id of a mark; only a directory has one
 STARRED = Where("starred_at", "is_set")
 
 
-async def _existing(call: Call, items: list[str]) -> dict[MarkKind, dict[int, str]]:
-    """The id and name of the mark on each item, by its kind. One unknown item raises `NotFound`."""
-    folders = await music_folders(call)
+async def _mark(call: Call, items: list[str], change: Callable[[MarkKind, Names], object]) -> None:
+    """Change the marks on items, a kind at a time. One unknown item raises `NotFound`."""
+    numbers: dict[MarkKind, list[int]] = defaultdict(list)
+    for item in items:
+        if not item.startswith("dir-"):
+            kind: MarkKind = next((k for k in SELECTIONS if item.startswith(f"{k}-")), "song")
+            numbers[kind].append(ids.number_in(item, kind))
+    folders = await _directories(call, [item for item in items if item.startswith("dir-")])
 
-    def read() -> dict[MarkKind, dict[int, str]]:
-        found: dict[MarkKind, dict[int, str]] = defaultdict(dict)
-        numbers: dict[MarkKind, list[int]] = defaultdict(list)
-        for item in dict.fromkeys(items):
-            if item.startswith("dir-"):
-                name = directory_named(call, item, folders)["id"]
-                found["folder"][library.name_digest(name)] = name
-            else:
-                kind: MarkKind = next((k for k in SELECTIONS if item.startswith(f"{k}-")), "song")
-                numbers[kind].append(ids.number_in(item, kind))
+    def save() -> None:
         for kind, wanted in numbers.items():
-            found[kind] = {
-                id: "" for (id,) in SELECTIONS[kind](call.viewer).rows_of(wanted, ["id"])
-            }
-            merged = library.merged_ids(wanted, kind)
-            if lost := [id for id in wanted if merged.get(id, id) not in found[kind]]:
+            found = {id: "" for (id,) in SELECTIONS[kind](call.viewer).rows_of(wanted, ["id"])}
+            merged = library.merged_ids(set(wanted) - found.keys(), kind)
+            if lost := [id for id in wanted if merged.get(id, id) not in found]:
                 raise NotFound(f"There is no {kind} {lost[0]}")
-        return found
+            change(kind, found)
+        if folders:
+            change("folder", folders)
+            names = {id: {"name": name} for id, name in folders.items()}
+            library.change_marks(call.viewer, "folder", names)
 
-    return await call.read(read, slow=len(items) > 100)
+    await call.ctx.store.write(save)
+
+
+async def _directories(call: Call, items: list[str]) -> Names:
+    if not items:
+        return {}
+    folders = await music_folders(call)
+    names = await call.read(
+        lambda: [directory_named(call, item, folders)["id"] for item in dict.fromkeys(items)],
+        slow=len(items) > 100,
+    )
+    return {library.name_digest(name): name for name in names}
 
 
 @endpoint("star", "unstar", access="guest")
@@ -55,25 +67,21 @@ async def star(call: Call) -> Document:
         for kind in ("album", "artist")
         for id in call.each(f"{kind}Id")
     ]
-    found = await _existing(call, named or [call.required("id")])
-
-    def save() -> None:
-        for kind, marks in found.items():
-            (library.star if call.name == "star" else library.unstar)(call.viewer, kind, marks)
-        names = {id: {"name": name} for id, name in found["folder"].items()}
-        library.change_marks(call.viewer, "folder", names)
-
-    await call.ctx.store.write(save)
+    change = library.star if call.name == "star" else library.unstar
+    await _mark(call, named or [call.required("id")], partial(change, call.viewer))
     return {}
 
 
 @endpoint("setRating", access="guest")
 async def set_rating(call: Call) -> Document:
-    [(kind, marks)] = (await _existing(call, [call.required("id")])).items()
+    id = call.required("id")
     if (rating := call.required("rating")) not in ("0", "1", "2", "3", "4", "5"):
         raise Invalid("The parameter rating must be 1 to 5, or 0 for none")
-    changes = {id: {"name": name, "rating": int(rating)} for id, name in marks.items()}
-    await call.ctx.store.write(lambda: library.change_marks(call.viewer, kind, changes))
+
+    def rate(kind: MarkKind, found: Names) -> None:
+        library.change_marks(call.viewer, kind, {id: {"rating": int(rating)} for id in found})
+
+    await _mark(call, [id], rate)
     return {}
 
 

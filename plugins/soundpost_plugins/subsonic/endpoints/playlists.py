@@ -4,8 +4,8 @@ from soundpost import Invalid
 from soundpost_plugins.playlists.api import PLAYLISTS, Playlist
 from soundpost_plugins.subsonic import ids
 from soundpost_plugins.subsonic.call import Call, endpoint
-from soundpost_plugins.subsonic.documents import Document
-from soundpost_plugins.subsonic.views import cover_art, when, without_blanks
+from soundpost_plugins.subsonic.documents import Document, without_blanks
+from soundpost_plugins.subsonic.views import cover_art, when
 
 LONGEST_QUICK = 500
 

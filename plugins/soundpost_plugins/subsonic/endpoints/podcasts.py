@@ -7,8 +7,8 @@ from soundpost_plugins.stream.api import PLAYER, Player
 from soundpost_plugins.subsonic import ids
 from soundpost_plugins.subsonic.api import PODCASTS, Channel, Episode
 from soundpost_plugins.subsonic.call import Answer, Call, endpoint
-from soundpost_plugins.subsonic.documents import Document
-from soundpost_plugins.subsonic.views import when, without_blanks
+from soundpost_plugins.subsonic.documents import Document, without_blanks
+from soundpost_plugins.subsonic.views import when
 
 MOST_NEWEST = 500
 

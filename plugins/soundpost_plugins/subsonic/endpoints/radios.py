@@ -7,8 +7,7 @@ from soundpost.library import Where, Writer
 from soundpost_plugins.stream.api import PLAYER
 from soundpost_plugins.subsonic import ids, links, radio_links
 from soundpost_plugins.subsonic.call import Call, endpoint
-from soundpost_plugins.subsonic.documents import Document
-from soundpost_plugins.subsonic.views import without_blanks
+from soundpost_plugins.subsonic.documents import Document, without_blanks
 
 
 async def _radio(call: Call) -> Song:

@@ -7,9 +7,9 @@ from soundpost_plugins.shares.api import DAY, MOST_SONGS, SHARES, USUAL_DAYS, Ki
 from soundpost_plugins.subsonic import ids
 from soundpost_plugins.subsonic.bundles import bundle_named, kind_of
 from soundpost_plugins.subsonic.call import Answer, Call, endpoint
-from soundpost_plugins.subsonic.documents import Document
+from soundpost_plugins.subsonic.documents import Document, without_blanks
 from soundpost_plugins.subsonic.links import origin
-from soundpost_plugins.subsonic.views import when, without_blanks
+from soundpost_plugins.subsonic.views import when
 
 WHOLE: dict[str, Kind] = {"album": "album", "playlist": "playlist"}
 
