@@ -58,6 +58,8 @@ class Contestant:
             status = self.call("getScanStatus")["scanStatus"]
         except (OSError, RuntimeError):  # it is still starting
             return False
+        if status.get("error") and not status["scanning"]:
+            raise SystemExit(f"The scan of {self.url} failed: {status['error']}")
         return not status["scanning"] and status["count"] == tracks
 
     def load(self, paths, seconds):
