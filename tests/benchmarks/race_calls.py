@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import tempfile
+import time
 import urllib.request
 from collections import defaultdict
 from urllib.parse import urlencode
@@ -107,8 +108,8 @@ def calls(server, tracks):
     for genre in GENRES:
         for offset in (0, 50, 100):
             add("getSongsByGenre, 50", "getSongsByGenre", genre=genre, count=50, offset=offset)
-    for number in range(4):
-        made = server.call("createPlaylist", name=f"Race {number}", songId=songs)
+    for _ in range(4):
+        made = server.call("createPlaylist", name=f"Race {time.time_ns()}", songId=songs)
         add("getPlaylist, 500", "getPlaylist", id=made["playlist"]["id"])
         rng.shuffle(songs)
     for album in albums[:40]:

@@ -5,7 +5,6 @@ characters, the same dictionaries take a fraction of that.
 """
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -14,14 +13,15 @@ from soundpost.text import fold
 
 LONGEST_WORD = 8
 # Parsed as JSON, the files would be in memory whole.
-_CHARACTER = re.compile(r'"(\d+)":\s*"([^",]+)')
+_CHARACTER = re.compile(rb'"(\d+)":\s*"([^",]+)')
+_WORD_START = re.compile(rb'"([^"]{3})[^"]*":')  # nearly all characters have three bytes
 _WORD = re.compile(r'"([^"]+)":\s*\[(.*?)\]\s*\]', re.DOTALL)
 _FIRST_SOUND = re.compile(r'\[\s*"([^"]+)')
 
 
-def _entries(file: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
-    text = Path(str(distribution("pypinyin").locate_file(f"pypinyin/{file}"))).read_text("utf-8")
-    return ((entry[1], entry[2]) for entry in pattern.finditer(text))
+@cache
+def _file(name: str) -> Path:
+    return Path(str(distribution("pypinyin").locate_file(f"pypinyin/{name}_dict.json")))
 
 
 @cache
@@ -31,7 +31,8 @@ def _toneless(sound: str) -> str:
 
 @cache
 def _characters() -> dict[int, str]:
-    return {int(code): _toneless(sound) for code, sound in _entries("pinyin_dict.json", _CHARACTER)}
+    entries = _CHARACTER.finditer(_file("pinyin").read_bytes())
+    return {int(entry[1]): _toneless(entry[2].decode()) for entry in entries}
 
 
 def _one_by_one(text: str) -> list[str]:
@@ -40,19 +41,33 @@ def _one_by_one(text: str) -> list[str]:
 
 
 @cache
-def _irregular_words() -> dict[str, list[str]]:
-    words = (
-        (word, list(map(_toneless, _FIRST_SOUND.findall(sounds))))
-        for word, sounds in _entries("phrases_dict.json", _WORD)
-    )
-    return {word: sounds for word, sounds in words if sounds != _one_by_one(word)}
+def _parts() -> dict[bytes, tuple[int, int]]:
+    """Where the words with some first bytes start and end in their file."""
+    content = _file("phrases").read_bytes()
+    parts: dict[bytes, tuple[int, int]] = {}
+    for word in _WORD_START.finditer(content):
+        start, _ = parts.get(word[1], word.span())
+        parts[word[1]] = start, content.find(b":", word.end()) % len(content)
+    return parts
+
+
+@cache
+def _irregular_words(first: str) -> dict[str, list[str]]:
+    """Those that start with one character. Reading them all would hold up a first scan."""
+    start, end = _parts().get(first.encode()[:3], (0, 0))
+    with _file("phrases").open("rb") as file:
+        file.seek(start)
+        entries = _WORD.findall(file.read(end - start).decode())
+    words = {word: list(map(_toneless, _FIRST_SOUND.findall(sounds))) for word, sounds in entries}
+    return {word: sounds for word, sounds in words.items() if sounds != _one_by_one(word)}
 
 
 def syllables(text: str) -> list[str]:
     """One for each character, with `v` for `ü`. The longest word decides: 音乐 is `yin yue`."""
-    words, start = _irregular_words(), 0
+    start = 0
     found: list[str] = []
     while start < len(text):
+        words = _irregular_words(text[start])
         starts = (text[start : start + length] for length in range(LONGEST_WORD, 1, -1))
         word = next(filter(words.__contains__, starts), text[start])
         found += words.get(word) or _one_by_one(word)
