@@ -38,8 +38,11 @@ def compare(wanted: Recording, candidate: Recording, settings: OrchestratorSetti
 def _agreement(pair: Pair) -> str:
     if pair.same_id:
         return f"it has the same {pair.same_id}"
-    agreeing = ["title", "artist"] + ["album"] * pair.same_album + ["length"] * bool(pair.lengths)
-    return f"its {', '.join(agreeing[:-1])} and {agreeing[-1]} agree"
+    if pair.same_album and pair.lengths:
+        return "its title, artist, album and length agree"
+    if pair.same_album:
+        return "its title, artist and album agree"
+    return "its title, artist and length agree" if pair.lengths else "its title and artist agree"
 
 
 def _floor(pair: Pair, settings: OrchestratorSettings) -> Comparison | None:

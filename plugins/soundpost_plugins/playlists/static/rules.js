@@ -44,7 +44,7 @@ export async function rulesView({ params, signal }) {
   const changed = counter(found, () => ({ rules: read(), id: playlist.id }), signal);
   const worded = fields.map((field) => ({
     ...field,
-    label: fromServer(field.label),
+    label: fromServer(field.label, "field"),
     group: fromServer(field.group),
   }));
   const editor = { fields: worded, playlists: others, changed };

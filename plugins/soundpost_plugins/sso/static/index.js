@@ -1,6 +1,7 @@
 import {
   api,
   button,
+  fromServer,
   h,
   inList,
   me,
@@ -26,7 +27,7 @@ async function singleSignOnPanel({ signal }) {
   const buttons = names.length
     ? [me.has_password && button(t("Disconnect"), disconnect)]
     : [
-        provider && button(t("Connect {name}", { name: provider }), visitProvider),
+        provider && button(t("Connect {name}", { name: fromServer(provider) }), visitProvider),
         proxy_user && button(t("Connect {name}", { name: proxy_user }), connectProxy),
       ];
   if (!(names.length || provider || proxy_user)) return null;

@@ -60,7 +60,7 @@ export function pendingPanel(signal, songId) {
         h(
           "div",
           t("Edited: {fields}", {
-            fields: inList(fields.map((name) => inWords(name).toLocaleLowerCase(locale))),
+            fields: inList(fields.map((name) => inWords(name, "field").toLocaleLowerCase(locale))),
           }),
         ),
         h(".muted", fromServer(reason)),

@@ -81,9 +81,11 @@ function filled(text, values) {
 /**
  * What the server has worded, such as an error or a setting's help, in the user's language if that
  * is known. A placeholder matches anything, and only `{reason}` is translated in its turn.
+ * A key that ends in `##` and the `note` comes first.
  */
-export function fromServer(english) {
-  if (known.server.has(english)) return inflected(known.server.get(english), locale);
+export function fromServer(english, note) {
+  const exact = known.server.get(`${english}##${note}`) ?? known.server.get(english);
+  if (exact) return inflected(exact, locale);
   const fits = english ? patterns.map((each) => fit(english, each)).filter(Boolean) : [];
   // One message may quote another. The outer one's own words begin sooner.
   const [best] = fits.sort((a, b) => a.begins - b.begins || b.weight - a.weight);

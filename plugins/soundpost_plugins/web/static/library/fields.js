@@ -8,7 +8,7 @@ let known;
 export async function tagFields() {
   known ??= (await api.get("/fields")).fields.map((field) => ({
     ...field,
-    label: fromServer(field.label),
+    label: fromServer(field.label, "field"),
   }));
   return known;
 }

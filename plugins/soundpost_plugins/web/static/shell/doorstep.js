@@ -2,7 +2,7 @@
 
 import { fill, h } from "../core/dom.js";
 import { send } from "../core/http.js";
-import { t } from "../core/language.js";
+import { fromServer, t } from "../core/language.js";
 import { join, signIn } from "../core/session.js";
 import { signInByProxy, visitProvider, ways } from "../core/single-sign-on.js";
 import { button, field, form } from "../ui/controls.js";
@@ -44,7 +44,8 @@ export function showSignIn() {
   show(login, hint, languageChoice());
   ways().then(({ provider, proxy_user }) => {
     const others = [
-      provider && button(t("Sign in with {provider}", { provider }), visitProvider),
+      provider &&
+        button(t("Sign in with {provider}", { provider: fromServer(provider) }), visitProvider),
       proxy_user &&
         button(t("Go on as {name}", { name: proxy_user }), () => signInByProxy(proxy_user)),
     ].filter(Boolean);

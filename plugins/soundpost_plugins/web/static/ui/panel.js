@@ -25,5 +25,8 @@ export function figures(values) {
 export const fold = (summary, ...content) => h("details.fold", h("summary", summary), content);
 
 /** A name of the server's, such as "daily_limit", as "Daily limit" in the user's language. */
-export const inWords = (name) =>
-  fromServer(name.replaceAll("_", " ").replace(/^./, (c) => c.toUpperCase()));
+export const inWords = (name, note) =>
+  fromServer(
+    name.replaceAll("_", " ").replace(/^./, (c) => c.toUpperCase()),
+    note,
+  );
