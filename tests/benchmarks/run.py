@@ -6,9 +6,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import race
+
 NAMES = """
     scan scale streaming listeners startup reloading
-    remote subsonic household duplicates migration
+    remote subsonic race household duplicates migration
     play_next""".split()
 
 
@@ -19,6 +21,7 @@ def main():
     )
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--keep", type=Path, help="a folder for the libraries, for the next time")
+    race.add_options(parser)
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"there is no benchmark {unknown.pop()}")
@@ -27,7 +30,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         (folder := options.keep or Path(scratch)).mkdir(parents=True, exist_ok=True)
         for name in options.names or NAMES:
-            importlib.import_module(name).run(folder, options.runs)
+            further = [options] if name == "race" else []
+            importlib.import_module(name).run(folder, options.runs, *further)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Users' passwords: setting them, and checking them at a pace that makes guessing useless."""
 
 import asyncio
-import hmac
+import hashlib
 import os
 import secrets
 from typing import Any
@@ -115,7 +115,8 @@ class Accounts:
         raise Unauthorized(WRONG_PASSWORD)
 
     def _digest(self, *parts: str) -> bytes:
-        return hmac.digest(self._verdict_key, ascii(parts).encode(), "sha256")
+        """Not `hmac`, which hands the GIL to another thread even for so few bytes."""
+        return hashlib.blake2s(ascii(parts).encode(), key=self._verdict_key).digest()
 
     def give_first_password(self, user_id: int, hashed: str) -> bool:
         if (account := repository.account(user_id)) and account.password_hash:
