@@ -43,6 +43,7 @@ from soundpost.network.pace import Pace
 from soundpost.network.replies import read_reply
 from soundpost.network.requests import Gone, open_url, read_body, read_json
 from soundpost.network.service import Network
+from soundpost.pieces import PIECE, LongList, ReplyBody
 from soundpost.processes import child_process
 from soundpost.programs import Program
 from soundpost.protocols.backup import BackupPart, BackupSongs
@@ -89,6 +90,7 @@ __all__ = [
     "FINGERPRINTS",
     "MASK",
     "MUSIC_FOLDERS",
+    "PIECE",
     "PROVIDERS",
     "TAG_WRITER",
     "Access",
@@ -120,6 +122,7 @@ __all__ = [
     "Jobs",
     "Limits",
     "Listing",
+    "LongList",
     "Lyrics",
     "Message",
     "MusicFolders",
@@ -145,6 +148,7 @@ __all__ = [
     "Query",
     "RateLimited",
     "Rejection",
+    "ReplyBody",
     "Role",
     "Route",
     "Service",

@@ -73,6 +73,8 @@ def _converter() -> cattrs.Converter:
     for scalar in _WORDS:
         strict.register_structure_hook(scalar, _scalar)
     strict.register_structure_hook_func(_of(Literal), _scalar)
+    # Going through 100,000 ids would only hold up the event loop.
+    strict.register_unstructure_hook_func([list[int], list[str]].__contains__, lambda same: same)
     strict.register_structure_hook_factory(
         _of(list),
         lambda kind: _only_from(list, cattrs.cols.list_structure_factory(kind, strict)),
@@ -128,7 +130,11 @@ def from_text(text: str, kind: Any) -> Any:
         return text
 
 
-def to_json(value: Any, *, indent: bool = False) -> bytes:
-    """Encode a value. A field of an attrs class is left out while it has its default."""
+def plain(value: Any) -> Any:
+    """A value as JSON has it. A field of an attrs class is left out while it has its default."""
+    return _converter().unstructure(value)
+
+
+def to_json(value: Any, *, indent: bool = False, default: Callable[[Any], Any] = plain) -> bytes:
     option = orjson.OPT_UTC_Z | (orjson.OPT_INDENT_2 if indent else 0)
-    return orjson.dumps(value, default=_converter().unstructure, option=option)
+    return orjson.dumps(value, default=default, option=option)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import partial
@@ -16,9 +16,11 @@ from soundpost.database.priority import ReadBatches, WorkGate
 from soundpost.errors import Invalid, Unavailable
 from soundpost.files import explain
 from soundpost.migrations import Migration, migrate
+from soundpost.pieces import PIECE, LongList
 from soundpost.tables import Counter, Table, current, raw_rows
 from soundpost.threads import in_thread
 
+K = TypeVar("K")
 T = TypeVar("T")
 Watcher = Callable[[], Awaitable[None]]
 
@@ -37,10 +39,11 @@ class Store:
         """Long work waits here between its steps, so that requests are not slowed."""
         self._database = database
         # One thread answers short reads faster than several do, as they would fight for the GIL.
-        self._writer, self._reader, self._slow_reader = (
+        self._writer, self._finder, self._reader, self._slow_reader = (
             ThreadPoolExecutor(1, f"store-{name}", self._enter_thread, (name,))
-            for name in ("write", "read", "slow")
+            for name in ("write", "find", "read", "slow")
         )
+        self._lookups = ReadBatches(self._finder, self.lulls)
         self._short_reads = ReadBatches(self._reader, self.lulls)
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
@@ -52,6 +55,19 @@ class Store:
         if slow:
             return await self._run(self._slow_reader, reading)
         return await self._outcome(self._short_reads.submit(reading))
+
+    async def look_up(self, function: Callable[[], T]) -> T:
+        """Read a few rows by their keys, on a thread where no search or list can come first."""
+        reading = partial(self._transaction, self._database.reading, function)
+        return await self._outcome(self._lookups.submit(reading))
+
+    def in_pieces(self, keys: Sequence[K], load: Callable[[Sequence[K]], list[T]]) -> Iterable[T]:
+        """Inside a read, make a list for a reply. A long one is loaded as the reply is sent."""
+        return load(keys) if len(keys) <= PIECE else LongList(keys, load, self._read_in_a_lull)
+
+    async def _read_in_a_lull(self, function: Callable[[], T]) -> T:
+        await self.lulls.wait()
+        return await self.read(function, slow=True)
 
     async def write(self, function: Callable[[], T], *, announce: str | None = None) -> T:
         """Write while holding the database's one write lock, which is taken before any read.
@@ -153,6 +169,6 @@ class Store:
         return changed
 
     async def close(self) -> None:
-        for thread in (self._reader, self._slow_reader, self._writer):
+        for thread in (self._finder, self._reader, self._slow_reader, self._writer):
             await self._run(thread, self._database.close)
             thread.shutdown()

@@ -20,6 +20,8 @@ from soundpost_launcher.arguments import data_dir_from
 
 T = TypeVar("T")
 INTERRUPTED = 130
+# A play takes the GIL some twenty times, and would wait Python's usual 5 ms for it each time.
+GIL_TURN = 0.0001
 
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -75,6 +77,7 @@ def run(work: Callable[[Kernel], Awaitable[T]], *, log_level: int, **options: An
             gc.freeze()
             gc.set_threshold(20_000)
             gc.enable()
+            sys.setswitchinterval(GIL_TURN)
             _warn_of_another_database(kernel)
             return await work(kernel)
 

@@ -78,16 +78,26 @@ class Selection(Generic[T]):
         return [id for (id,) in self.rows(["id"], window)]
 
     def all(self, window: slice = slice(None)) -> list[T]:
-        return self._but((), (), self._with_missing).load(self.ids(window))
+        return self.reload(self.ids(window))
+
+    def reload(self, ids: Sequence[int]) -> list[T]:
+        """Load ids that it gave earlier, without those that have been deleted or merged since."""
+        found = self._but((), (), self._with_missing).rows_among("id", ids, self._loader.fields)
+        rows = {row[0]: row for row in found}
+        return self._values(rows[id] for id in ids if id in rows)
 
     def page(self, paging: Paging) -> Page[T]:
+        ids = self.page_of_ids(paging)
+        return Page(items=self.reload(ids.items), total=ids.total)
+
+    def page_of_ids(self, paging: Paging) -> Page[int]:
         total = self.count()
         start, stop, _ = paging.window.indices(total)
         # Skipping rows costs as much as reading them, so late pages are read from the other end.
         if start <= total - stop or self._keyword():
-            return Page(items=self.all(slice(start, stop)), total=total)
+            return Page(items=self.ids(slice(start, stop)), total=total)
         backwards = self.order_by(*map(_reversed, self._order_with_ties()))
-        return Page(items=backwards.all(slice(total - stop, total - start))[::-1], total=total)
+        return Page(items=backwards.ids(slice(total - stop, total - start))[::-1], total=total)
 
     def rows(self, fields: Sequence[str], window: slice = slice(None)) -> list[Any]:
         """These fields as plain tuples, for lists that are too hot or too long for values."""
@@ -128,8 +138,11 @@ class Selection(Generic[T]):
 
     def load(self, ids: Iterable[int]) -> list[T]:
         """Those that pass, in the order given. A merged id gives the kept song or album."""
+        return self._values(self.rows_of(ids, self._loader.fields))
+
+    def _values(self, rows: Iterable[Sequence[Any]]) -> list[T]:
         further = {"sees": self.viewer.sees} if self._subject.name == "song" else {}
-        return [self._loader.make(row, **further) for row in self.rows_of(ids, self._loader.fields)]
+        return [self._loader.make(row, **further) for row in rows]
 
     def totals(self, *totals: Total, by: Sequence[str] = ()) -> list[Any]:
         """Rows of the values of `by`, and then totals such as `("sum", "duration")`."""

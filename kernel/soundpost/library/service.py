@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import attrs
@@ -15,10 +15,11 @@ from soundpost.library.lyrics import lyrics_of
 from soundpost.library.query import Selection
 from soundpost.library.values import Album, Artist, Copy, Lyrics, Page, Paging, Song
 from soundpost.library.writer import Writer
+from soundpost.pieces import PIECE
 from soundpost.store import Store
 
 T = TypeVar("T")
-LONGEST_QUICK_PAGE = 1000
+U = TypeVar("U")
 MEMORY_SECONDS = 0.25
 EVERYTHING = Paging(limit=0)
 
@@ -27,6 +28,10 @@ def copies_of(song_id: int) -> list[Copy]:
     """All the copies of a song, in the order in which they are tried. Call it in a transaction."""
     found = query.copies().with_missing().where(Where("song_id", "is", song_id)).all()
     return sorted(found, key=lambda copy: preference(attrs.asdict(copy, recurse=False)))
+
+
+def _is_long(paging: Paging) -> bool:
+    return not 0 < paging.limit <= PIECE
 
 
 class Library:
@@ -45,7 +50,8 @@ class Library:
         if (now := (self._store.writes, time.monotonic() // MEMORY_SECONDS)) != self._valid_at:
             self._valid_at, self._recent = now, {}
         if (id, viewer) not in (recent := self._recent):
-            if not (found := await self.many([id], viewer)):
+            songs = query.songs(viewer).with_missing()
+            if not (found := await self._store.look_up(lambda: songs.load([id]))):
                 raise NotFound(f"There is no song {id}")
             recent[id, viewer] = found[0]
         if (song := recent[id, viewer]).missing and not or_missing:
@@ -68,15 +74,28 @@ class Library:
 
     async def find(self, selection: Selection[T], paging: Paging = EVERYTHING) -> Page[T]:
         """Return one page of a selection, or all of it."""
-        is_long = not 0 < paging.limit <= LONGEST_QUICK_PAGE
-        return await self._store.read(lambda: selection.page(paging), slow=is_long)
+        return await self._store.read(lambda: selection.page(paging), slow=_is_long(paging))
+
+    async def listed(
+        self, selection: Selection[T], paging: Paging, show: Callable[[list[T]], list[U]]
+    ) -> tuple[Iterable[U], int]:
+        """Like `find`, for a reply: a page as `show` makes it, a piece at a time, and the total."""
+
+        def load(ids: Sequence[int]) -> list[U]:
+            return show(selection.reload(ids))
+
+        def read() -> tuple[Iterable[U], int]:
+            page = selection.page_of_ids(paging)
+            return self._store.in_pieces(page.items, load), page.total
+
+        return await self._store.read(read, slow=_is_long(paging))
 
     async def count(self, selection: Selection[Any]) -> int:
         return await self._store.read(selection.count)
 
     async def copies(self, song: Song) -> list[Copy]:
         """Return a song's copies in the order in which they are tried, missing and rejected too."""
-        return await self._store.read(lambda: copies_of(song.id))
+        return await self._store.look_up(lambda: copies_of(song.id))
 
     async def plugin_behind(self, song: Song, field: str) -> str:
         """Name the source that gave an address, such as `cover_url`. Another may be in use."""

@@ -10,8 +10,8 @@ from typing import Any
 from aiohttp import hdrs, web
 from aiohttp.http import HttpProcessingError
 
-from soundpost.convert import to_json
 from soundpost.errors import Invalid, PluginOff, RateLimited, SoundpostError, Unauthorized
+from soundpost.pieces import ReplyBody
 from soundpost.values import Identity
 from soundpost.web.connections import LONGEST_SILENCE, hang_up_if_body_stalls
 from soundpost.web.kernel_routes import KernelRoutes
@@ -142,7 +142,8 @@ class Router:
 
 
 def _json(value: Any, status: int, headers: dict[str, str] | None = None) -> web.Response:
-    body = to_json(value)
+    reply = ReplyBody()
+    body = reply.filled(reply.json(value))
     return web.Response(body=body, status=status, headers=headers, content_type="application/json")
 
 

@@ -6,22 +6,19 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, get_args, get_type_hints
 
 import attrs
-import orjson
 from aiohttp import web
 
 from soundpost.convert import LARGEST_INTEGER, from_text, structure
-from soundpost.errors import Invalid, PluginError, TooLarge, suggest
+from soundpost.errors import Invalid, PluginError, suggest
 from soundpost.library.values import Paging
 from soundpost.users.values import Access
 from soundpost.values import Identity
+from soundpost.web.bodies import LARGEST_BODY, LARGEST_PUBLIC_BODY, parsed, received
 
 F = TypeVar("F", bound=Callable[..., Any])
 API = "/api/v1"
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-LARGEST_BODY = 16 * 2**20
-LARGEST_PUBLIC_BODY = 64 * 2**10
 LONGEST_PARAMETER = 10_000
-LONGEST_LIST = 100_000
 REQUIRED = inspect.Parameter.empty
 PLACEHOLDER = re.compile(r"{(\w+)(?:[^{}]|{[^{}]*})*}")  # {id}, or with a pattern: {year:\d{4}}
 
@@ -108,28 +105,10 @@ class Route:
         return values
 
     async def _body(self, request: web.Request, parameter: inspect.Parameter) -> Any:
-        limit = LARGEST_PUBLIC_BODY if self.public else LARGEST_BODY
-        refusal = TooLarge(f"The request body may be at most {limit // 1024} KiB")
-        if (request.content_length or 0) > limit:
-            raise refusal
-        raw = bytearray()
-        try:
-            async for chunk in request.content.iter_any():
-                raw += chunk
-                if len(raw) > limit:
-                    raise refusal
-            if not raw.strip() and parameter.default is not REQUIRED:
-                return parameter.default
-            return structure(_with_short_lists(orjson.loads(raw)), parameter.annotation, "body")
-        except (orjson.JSONDecodeError, web.RequestPayloadError) as error:
-            raise Invalid(f"The request body is not valid JSON: {error}") from None
-
-
-def _with_short_lists(body: Any) -> Any:
-    for name, value in body.items() if isinstance(body, dict) else [("body", body)]:
-        if isinstance(value, list) and len(value) > LONGEST_LIST:
-            raise Invalid(f"{name:.80} may hold at most {LONGEST_LIST} items")
-    return body
+        raw = await received(request, LARGEST_PUBLIC_BODY if self.public else LARGEST_BODY)
+        if (not raw or raw.isspace()) and parameter.default is not REQUIRED:
+            return parameter.default
+        return await parsed(raw, parameter.annotation)
 
 
 def _parameter(name: str, text: str, kind: Any) -> Any:

@@ -64,7 +64,7 @@ class Sessions:
         valid = self._valid  # a revocation during the read swaps the dict, and drops this entry
         if token not in valid or valid[token].token.expires_at <= time.time():
             valid.pop(token, None)
-            valid[token] = await self._store.read(lambda: _holder(token))
+            valid[token] = await self._store.look_up(lambda: _holder(token))
         row, media_only = valid[token]
         if not (user := await self._ctx.users.find(row.user_id)):
             raise Unauthorized("This account has been removed")

@@ -1,6 +1,7 @@
 """Reporting plays, and the history that they make."""
 
 import time
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -61,7 +62,7 @@ class PlayJson:
 
 @frozen
 class PlayPage:
-    plays: list[PlayJson]
+    plays: Iterable[PlayJson]
     total: int
     limit: int
     offset: int
@@ -102,13 +103,18 @@ class HistoryRoutes:
         """Each time that a song was finished, started or skipped, the newest first."""
         since, until = days.period()
 
+        def show(plays: Sequence[library.Play]) -> list[PlayJson]:
+            ids = {play.song_id for play in plays}
+            songs, merged = {s.id: s for s in self._songs(identity, ids)}, library.merged_ids(ids)
+            return [
+                PlayJson(song, play.kind, timestamp(play.played_at), play.client)
+                for play in plays
+                if (song := songs.get(merged.get(play.song_id, play.song_id)))
+            ]
+
         def read() -> PlayPage:
             page = library.plays(identity.viewer, paging, kind, since=since, until=until)
-            songs = self._songs(identity, [play.song_id for play in page.items])
-            plays = [
-                PlayJson(song, play.kind, timestamp(play.played_at), play.client)
-                for song, play in zip(songs, page.items, strict=True)
-            ]
+            plays = self.ctx.store.in_pieces(page.items, show)
             return PlayPage(plays, page.total, paging.limit, paging.offset)
 
         return await self.ctx.store.read(read, slow=True)
@@ -146,5 +152,5 @@ class HistoryRoutes:
         viewer = identity.viewer
         return await self.ctx.store.write(lambda: library.forget_plays(viewer, context.pair, id))
 
-    def _songs(self, identity: Identity, ids: list[int]) -> list[SongJson]:
+    def _songs(self, identity: Identity, ids: Iterable[int]) -> list[SongJson]:
         return SongJson.all(library.songs(identity.viewer).load(ids), self.ctx.services)

@@ -1,6 +1,7 @@
 """Where to take listening up again: bookmarks and the queue. Positions are in seconds."""
 
 import time
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from attrs import frozen
@@ -39,7 +40,7 @@ class BookmarkJson:
 
 @frozen
 class Bookmarks:
-    bookmarks: list[BookmarkJson]
+    bookmarks: Iterable[BookmarkJson]
 
 
 @frozen
@@ -76,8 +77,9 @@ class ResumeRoutes:
 
         def read() -> Bookmarks:
             found = library.bookmarks(identity.viewer)
-            return Bookmarks(
-                [
+
+            def show(ids: Sequence[int]) -> list[BookmarkJson]:
+                return [
                     BookmarkJson(
                         song=SongJson.of(song, self.ctx.services),
                         position=(found[song.id].position_ms or 0) / 1000,
@@ -85,9 +87,10 @@ class ResumeRoutes:
                         created_at=timestamp(found[song.id].bookmarked_at or 0),
                         changed_at=timestamp(found[song.id].bookmark_changed_at or 0),
                     )
-                    for song in library.songs(identity.viewer).load(found)
+                    for song in library.songs(identity.viewer).reload(ids)
                 ]
-            )
+
+            return Bookmarks(self.ctx.store.in_pieces(list(found), show))
 
         return await self.ctx.store.read(read, slow=True)
 

@@ -1,5 +1,7 @@
 """Mixes, and an endless queue."""
 
+from collections.abc import Iterable
+
 from attrs import frozen
 
 from soundpost import Context, Identity, Invalid, NoSettings, route
@@ -29,7 +31,7 @@ class EndingQueue:
 
 @frozen
 class Mix:
-    songs: list[SongJson]
+    songs: Iterable[SongJson]
 
 
 class Mixing:
@@ -70,7 +72,7 @@ class Mixing:
         raise Invalid("Give one of song_id, album_id, artist_id and genre")
 
     async def _shown(self, viewer: Viewer, ids: list[int]) -> Mix:
-        return Mix(SongJson.all(await self.ctx.songs.many(ids, viewer), self.ctx.services))
+        return Mix(await self.ctx.store.read(lambda: SongJson.listed(ids, viewer, self.ctx)))
 
 
 def _checked(count: int) -> int:

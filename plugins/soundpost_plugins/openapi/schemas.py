@@ -1,6 +1,7 @@
 """JSON Schemas of Python types."""
 
 import types
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal, Union, get_args, get_origin
 
@@ -31,7 +32,7 @@ class Schemas:
             return {**self.of(type(arguments[0])), "enum": list(arguments)}
         if origin in (Union, types.UnionType):
             return {"anyOf": [self.of(option) for option in arguments]}
-        if origin is list:
+        if origin in (list, Iterable):
             return {"type": "array", "items": self.of(arguments[0])}
         if origin is dict:
             return {"type": "object", "additionalProperties": self.of(arguments[1])}

@@ -1,10 +1,12 @@
 """Browsing by album and by artist."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import lru_cache, partial
 
 from attrs import evolve, frozen
 
 from soundpost import (
+    PIECE,
     Album,
     Context,
     Identity,
@@ -15,7 +17,7 @@ from soundpost import (
     library,
     route,
 )
-from soundpost.library import Where
+from soundpost.library import Artist, Where
 from soundpost_plugins.metadata.api import METADATA
 from soundpost_plugins.songs.api import AlbumJson, ArtistJson, CreditJson, SongJson
 from soundpost_plugins.songs.discography import groups_of
@@ -27,7 +29,7 @@ DESCRIPTION_WAIT = 0.5  # a player needs the album's songs before it can play th
 
 @frozen
 class AlbumPage:
-    albums: list[AlbumJson]
+    albums: Iterable[AlbumJson]
     total: int
     limit: int
     offset: int
@@ -35,7 +37,7 @@ class AlbumPage:
 
 @frozen
 class ArtistPage:
-    artists: list[ArtistJson]
+    artists: Iterable[ArtistJson]
     total: int
     limit: int
     offset: int
@@ -50,24 +52,31 @@ class AlbumRoutes:
     ) -> AlbumPage:
         """List, filter and search albums."""
         selected = library.albums(identity.viewer).where(*wanted.criteria())
-        page = await self.ctx.songs.find(sort.applied_to(selected, ALBUM_ORDERS), paging)
-        albums = [AlbumJson.of(album, self.ctx.services) for album in page.items]
-        return AlbumPage(albums, page.total, paging.limit, paging.offset)
+        show = partial(AlbumJson.all, services=self.ctx.services)
+        albums = sort.applied_to(selected, ALBUM_ORDERS)
+        shown, total = await self.ctx.songs.listed(albums, paging, show)
+        return AlbumPage(shown, total, paging.limit, paging.offset)
 
     @route("GET /albums/{id}", access="guest")
     async def get_album(self, id: int, identity: Identity) -> AlbumJson:
         """An album with its songs, by disc and track, and any description."""
         album = await self.ctx.songs.album(id, identity.viewer)
         its_songs = library.songs(identity.viewer).where(Where("album_id", "is", album.id))
-        songs = await self.ctx.songs.find(its_songs.order_by(*SONG_ORDERS["track"]))
-        metadata = self.ctx.services.find(METADATA)
+        store, services = self.ctx.store, self.ctx.services
+        load = lru_cache(1)(its_songs.reload)  # an album of one piece is loaded only once
+
+        def read() -> AlbumJson:
+            ids = tuple(its_songs.order_by(*SONG_ORDERS["track"]).ids())
+            return evolve(
+                AlbumJson.of(album, services),
+                credits=_credits(album, store.in_pieces(ids, load)),
+                songs=store.in_pieces(ids, lambda some: SongJson.all(load(some), services)),
+            )
+
+        shown = await store.read(read, slow=album.song_count > PIECE)
+        metadata = services.find(METADATA)
         description = metadata and await metadata.description(album, wait=DESCRIPTION_WAIT)
-        return evolve(
-            AlbumJson.of(album, self.ctx.services),
-            credits=_credits(album, songs.items),
-            songs=SongJson.all(songs.items, self.ctx.services),
-            description=description or None,
-        )
+        return evolve(shown, description=description or None)
 
     @route("GET /artists", access="guest")
     async def list_artists(
@@ -87,31 +96,33 @@ class AlbumRoutes:
             artists = artists.where(Where("is_album_artist", "is_set"))
         if role or wanted == Filter():
             artists = artists.where(Where("role", "in", [role] if role else ALL_ROLES[:2]))
-        page = await self.ctx.songs.find(artists, paging)
-        roles = await self.ctx.store.read(
-            lambda: library.roles_of(identity.viewer, [a.id for a in page.items])
-        )
-        shown = [
-            ArtistJson.of(artist, self.ctx.services, roles[artist.id]) for artist in page.items
-        ]
-        return ArtistPage(shown, page.total, paging.limit, paging.offset)
+
+        def show(some: list[Artist]) -> list[ArtistJson]:
+            roles = library.roles_of(identity.viewer, [artist.id for artist in some])
+            return [ArtistJson.of(artist, self.ctx.services, roles[artist.id]) for artist in some]
+
+        shown, total = await self.ctx.songs.listed(artists, paging, show)
+        return ArtistPage(shown, total, paging.limit, paging.offset)
 
     @route("GET /artists/{id}", access="guest")
     async def get_artist(self, id: int, identity: Identity) -> ArtistJson:
         """An artist with the albums that they are on, oldest first, each with its `group`."""
         artist = await self.ctx.songs.artist(id, identity.viewer)
         theirs = library.albums(identity.viewer).where(Where("artist_id", "is", id))
-        albums = (await self.ctx.songs.find(theirs.order_by("first_date", "name"))).items
-        groups = await self.ctx.store.read(lambda: groups_of(identity.viewer, id, albums))
-        shown = [
-            evolve(AlbumJson.of(album, self.ctx.services), group=group)
-            for album, group in zip(albums, groups, strict=True)
-        ]
+
+        def show(albums: list[Album]) -> list[AlbumJson]:
+            return [
+                evolve(AlbumJson.of(album, self.ctx.services), group=group)
+                for album, group in zip(albums, groups_of(identity.viewer, id, albums), strict=True)
+            ]
+
+        oldest_first = theirs.order_by("first_date", "name")
+        shown, _ = await self.ctx.songs.listed(oldest_first, Paging(limit=0), show)
         roles = await self.ctx.store.read(lambda: library.roles_of(identity.viewer, [id]))
         return evolve(ArtistJson.of(artist, self.ctx.services, roles[id]), albums=shown)
 
 
-def _credits(album: Album, songs: Sequence[Song]) -> list[CreditJson]:
+def _credits(album: Album, songs: Iterable[Song]) -> list[CreditJson]:
     """The album's own artists, and then everyone on its songs, role by role."""
     owners = library.names_in({**album.tags, "artist": album.artist}, "artist")
     credits = [library.Credit("album_artist", name) for name in owners]

@@ -1,24 +1,26 @@
 """Songs, albums and artists as the API sends them, and what deleting asks of other plugins."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from attrs import evolve, field, fields_dict, frozen, make_class
 
 from soundpost import (
     API,
     Album,
+    Context,
     Description,
     Service,
     Services,
     Song,
     SongType,
     Source,
+    library,
     timestamp,
     without_secrets,
 )
-from soundpost.library import ROLES, Artist, Credit, artist_id, fields_that_are
+from soundpost.library import ROLES, Artist, Credit, Viewer, artist_id, fields_that_are
 from soundpost_plugins.metadata.api import METADATA
 from soundpost_plugins.songs.damage import damage_of as damage_of
 from soundpost_plugins.songs.files import file_identity as file_identity
@@ -147,6 +149,12 @@ class SongJson(_SentFields):  # type: ignore[valid-type, misc]
         return [cls.of(song, services) for song in songs]
 
     @classmethod
+    def listed(cls, ids: Sequence[int], viewer: Viewer, ctx: Context[Any]) -> "Iterable[SongJson]":
+        """Any number of songs for a reply. Call it inside a read."""
+        load = library.songs(viewer).load
+        return ctx.store.in_pieces(ids, lambda some: cls.all(load(some), ctx.services))
+
+    @classmethod
     def of(cls, song: Song, services: Services) -> "SongJson":
         """It also links to what a metadata provider may yet find."""
         address = f"{API}/songs/{song.id}"
@@ -239,9 +247,13 @@ class AlbumJson(_SharedFields):  # type: ignore[valid-type, misc]
     play_count: int = 0
     disc_subtitles: dict[str, str] | None = None
     credits: list[CreditJson] | None = None
-    songs: list[SongJson] | None = None
+    songs: Iterable[SongJson] | None = None
     description: Description | None = None
     group: AlbumGroup | None = None
+
+    @classmethod
+    def all(cls, albums: Iterable[Album], services: Services) -> "list[AlbumJson]":
+        return [cls.of(album, services) for album in albums]
 
     @classmethod
     def of(cls, album: Album, services: Services) -> "AlbumJson":
@@ -284,7 +296,7 @@ class ArtistJson:
     rating: int = 0
     sort_as: str = ""
     roles: list[str] | None = None
-    albums: list[AlbumJson] | None = None
+    albums: Iterable[AlbumJson] | None = None
 
     @classmethod
     def of(cls, artist: Artist, services: Services, roles: list[str] | None = None) -> "ArtistJson":

@@ -1,6 +1,6 @@
 """Adding, editing and deleting songs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
@@ -14,6 +14,7 @@ from soundpost import (
     NoSettings,
     NotFound,
     hookspecs,
+    library,
     route,
 )
 from soundpost_plugins.songs import adding, editing, removal
@@ -25,7 +26,7 @@ MOST_IDS = 100_000
 
 @frozen
 class Added:
-    songs: list[SongJson]
+    songs: Iterable[SongJson]
     count: int
 
 
@@ -51,8 +52,16 @@ class EditRoutes:
     async def _add(self, batch: Sequence[NewRadio], identity: Identity) -> Added:
         user, sources = identity.user, self.ctx.hooks.providers(hookspecs.fetch_url)
         ids = await self.ctx.songs.change(lambda writer: adding.add(writer, batch, user, sources))
-        songs = await self.ctx.songs.many(ids, identity.viewer)
-        return Added(SongJson.all(songs, self.ctx.services), len(songs))
+        every = library.songs(identity.viewer).with_missing()
+
+        def load(some: Sequence[int]) -> list[SongJson]:
+            return SongJson.all(every.load(some), self.ctx.services)
+
+        def read() -> Added:
+            seen = [id for (id,) in every.rows_of(ids, ["id"])]
+            return Added(self.ctx.store.in_pieces(seen, load), len(seen))
+
+        return await self.ctx.store.read(read)
 
     @route("PUT /songs/{id}")
     async def edit_song(self, id: int, body: SongEdit, identity: Identity) -> SongJson:

@@ -1,5 +1,6 @@
 """Listing and searching songs."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from attrs import frozen
@@ -23,7 +24,7 @@ class Lookup:
 
 @frozen
 class SongPage:
-    songs: list[SongJson]
+    songs: Iterable[SongJson]
     total: int
     limit: int
     offset: int
@@ -31,7 +32,7 @@ class SongPage:
 
 @frozen
 class SongList:
-    songs: list[SongJson]
+    songs: Iterable[SongJson]
     total: int
 
 
@@ -93,8 +94,8 @@ class SongRoutes:
         labelled = playlists.songs_labelled(identity.viewer, labels) if playlists else None
         return songs if labelled is None else songs.where(~labelled)
 
-    def _listed(self, songs: list[Song]) -> SongList:
-        return SongList(SongJson.all(songs, self.ctx.services), len(songs))
+    def _shown(self, songs: list[Song]) -> list[SongJson]:
+        return SongJson.all(songs, self.ctx.services)
 
     @route("GET /songs", access="guest")
     async def list_songs(
@@ -102,8 +103,8 @@ class SongRoutes:
     ) -> SongPage:
         """List, filter and search songs."""
         songs = sort.applied_to(self._selected(identity, wanted), SONG_ORDERS)
-        page = await self.ctx.songs.find(songs, paging)
-        return SongPage(self._listed(page.items).songs, page.total, paging.limit, paging.offset)
+        shown, total = await self.ctx.songs.listed(songs, paging, self._shown)
+        return SongPage(shown, total, paging.limit, paging.offset)
 
     @route("GET /songs/ids", access="guest")
     async def song_ids(self, identity: Identity, wanted: ListFilter, sort: Sort) -> SongIds:
@@ -124,7 +125,8 @@ class SongRoutes:
         """Draw `limit` songs: 50 unless given, and at most 500."""
         songs = self._selected(identity, wanted).order_by("random")
         some = slice(read_limit(limit, USUAL_RANDOM, MOST_RANDOM))
-        return self._listed(await self.ctx.store.read(lambda: songs.all(some)))
+        drawn = await self.ctx.store.read(lambda: self._shown(songs.all(some)))
+        return SongList(drawn, len(drawn))
 
     @route("POST /songs/lookup", access="guest")
     async def look_up_songs(self, identity: Identity, body: Lookup) -> LookedUp:
@@ -133,11 +135,11 @@ class SongRoutes:
             raise Invalid(f"ids may hold at most {MOST_LOOKED_UP} ids")
         songs = library.songs(identity.viewer)
         found, merged = await self.ctx.store.read(
-            lambda: (songs.load(body.ids), library.merged_ids(body.ids))
+            lambda: (self._shown(songs.load(body.ids)), library.merged_ids(body.ids))
         )
         seen = {song.id for song in found}
         kept = {str(old): new for old, new in merged.items() if new in seen}
-        return LookedUp(self._listed(found).songs, len(found), kept)
+        return LookedUp(found, len(found), kept)
 
     @route("GET /songs/facets", access="guest")
     async def facets(
