@@ -4,6 +4,7 @@ import os
 from collections import Counter as Tally
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -18,16 +19,21 @@ from soundpost.library.merging import succeed_album
 from soundpost.library.names import artist_id, artist_keys, remember_artists
 from soundpost.library.schema import AlbumCreditRow, AlbumRow, SongRow
 from soundpost.library.search import search_columns
-from soundpost.library.siblings import beside_namesakes, with_siblings
+from soundpost.library.siblings import Place, beside_namesakes, with_siblings
 from soundpost.tables import Counter, raw_rows_in, write_in_bulk
 from soundpost.text import display_path, fold
 
 
-def regroup(folders: Collection[bytes], album_ids: Collection[int] = ()) -> set[int]:
-    """Work out afresh the albums of these folders, and these albums. Return all their ids."""
-    folders = with_siblings(folders, album_ids)
-    groups, albums = _group(tracks_in(SongRow.folder, folders))
-    before = [id for (id,) in raw_rows_in(AlbumRow.select(AlbumRow.id), AlbumRow.folder, folders)]
+def regroup(places: Collection[Place], album_ids: Collection[int]) -> set[int]:
+    """Work out afresh the albums in these places, and these albums. Return all their ids."""
+    places, album_ids, crowded = with_siblings(places, album_ids)
+    tracks = tracks_in(SongRow.folder, {folder for folder, _ in places} - crowded)
+    for folder, some in groupby(
+        sorted(each for each in places if each[0] in crowded), itemgetter(0)
+    ):
+        tracks += tracks_in(SongRow.sort_album, map(itemgetter(1), some), SongRow.folder == folder)
+    groups, albums = _group(tracks, crowded)
+    before = [id for (id,) in raw_rows_in(AlbumRow.select(AlbumRow.id), AlbumRow.id, album_ids)]
     inherited = _inherit_ids(groups, before)
     for part in chunked(before, 500):
         AlbumRow.update(song_count=0).where(AlbumRow.id.in_(part)).execute()
@@ -52,10 +58,10 @@ def _hand_on_marks(groups: list[list[Track]], joined: Mapping[int, int]) -> None
         succeed_album(old, heirs[old])
 
 
-def tracks_in(column: Any, values: Iterable[Any]) -> list[Track]:
+def tracks_in(column: Any, values: Iterable[Any], *further: Any) -> list[Track]:
     """The songs that are present, and have one of some values in a column."""
     songs = SongRow.select(*(getattr(SongRow, name) for name in Track._fields))
-    stored = raw_rows_in(songs.where(~SongRow.missing), column, values)
+    stored = raw_rows_in(songs.where(~SongRow.missing, *further), column, values)
     return [Track._make((*row[:-1], orjson.loads(row[-1]))) for row in stored]  # `tags` is last
 
 
@@ -90,8 +96,10 @@ def group_unsaved(songs: Sequence[Mapping[str, Any]]) -> dict[int, int]:
     return _save(*_group(map(itemgetter(*Track._fields), firsts)), {})
 
 
-def _group(rows: Iterable[Sequence[Any]]) -> tuple[list[list[Track]], list[dict[str, Any]]]:
-    """The tracks of each album, and its columns."""
+def _group(
+    rows: Iterable[Sequence[Any]], crowded: Collection[bytes] = ()
+) -> tuple[list[list[Track]], list[dict[str, Any]]]:
+    """The tracks of each album, and its columns. The `crowded` folders have further albums."""
     by_folder = defaultdict(list)
     for track in map(Track._make, rows):
         by_folder[track.folder].append(track)
@@ -99,7 +107,7 @@ def _group(rows: Iterable[Sequence[Any]]) -> tuple[list[list[Track]], list[dict[
     for tracks in by_folder.values():
         tracks.sort(key=_place)
         parts += grouping.albums_in(tracks)
-    groups, counts = grouping.joined(parts), Tally(part[0].folder for part in parts)
+    groups, counts = grouping.joined(parts), Tally([*crowded, *(part[0].folder for part in parts)])
     return groups, [_describe(group, alone=counts[group[0].folder] == 1) for group in groups]
 
 
@@ -138,9 +146,7 @@ def _inherit_ids(groups: list[list[Track]], regrouped: list[int]) -> dict[int, i
         for track in tracks
         if track.album_id
     )
-    dormant = AlbumRow.select(AlbumRow.id).where(AlbumRow.song_count == 0)
-    free = {id for (id,) in raw_rows_in(dormant, AlbumRow.id, {id for _, id in votes})}
-    free.update(regrouped)
+    free = set(regrouped)
     inherited: dict[int, int] = {}
     for (index, album_id), _ in votes.most_common():
         if index not in inherited and album_id in free:

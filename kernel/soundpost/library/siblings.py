@@ -1,26 +1,46 @@
-"""The folders that have to be regrouped together, since an album may lie in several."""
+"""The places that have to be regrouped together, since an album may lie in several."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from soundpost.tables import sql_rows_in
 
 Place = tuple[bytes, str]  # a folder, and the folded name of an album in it
+_CONTENTS = "SELECT DISTINCT folder, sort_album, album_id, missing FROM song WHERE folder IN ({})"
 
 
-def with_siblings(folders: Collection[bytes], album_ids: Collection[int]) -> set[bytes]:
-    """These folders and those of these albums, with all that may share an album with one."""
-    found: set[bytes] = set()
-    new = {*folders, *_folders_of(album_ids)}
+class Reach(NamedTuple):
+    places: set[Place]
+    album_ids: set[int]
+    crowded: set[bytes]  # folders of which some albums are not among them
+
+
+def with_siblings(places: Collection[Place], album_ids: Collection[int]) -> Reach:
+    """These places and those of these albums, with all whose albums may depend on one."""
+    found: set[Place] = set()
+    ids = set(album_ids)
+    albums: dict[Place, set[int | None]] = defaultdict(set)
+    present: dict[bytes, set[Place]] = {}
+    new = {*places, *_places_of(ids)}
     while new:
         found |= new
-        songs = "SELECT DISTINCT folder, sort_album, album_id FROM song WHERE folder IN ({})"
-        rows = sql_rows_in(songs, new)
-        ids = {id for (id,) in sql_rows_in("SELECT id FROM album WHERE folder IN ({})", new)}
-        ids.update(id for _, _, id in rows if id)
-        beside = _namesakes((folder, name) for folder, name, _ in rows)
-        new = (_folders_of(ids) | {folder for folder, _ in beside}) - found
-    return found
+        folders = {folder for folder, _ in new}
+        unread = folders - present.keys()
+        present |= {folder: set() for folder in unread}
+        for folder, name, id, missing in sql_rows_in(_CONTENTS, unread):
+            albums[folder, name].add(id)
+            present[folder].update([] if missing else [(folder, name)])
+        ids |= (more := {id for place in new for id in albums[place] if id} - ids)
+        # An album that comes to be alone in its folder, or ceases to, changes its cover.
+        alone = (rest for folder in folders if len(rest := present[folder] - found) == 1)
+        new = _places_of(more).union(_namesakes(new), *alone) - found
+    return Reach(found, ids, {folder for folder, its in present.items() if its - found})
+
+
+def places_in(folders: Iterable[bytes]) -> set[Place]:
+    return {row[:2] for row in sql_rows_in(_CONTENTS, folders)}
 
 
 def beside_namesakes(places: Collection[Place]) -> set[bytes]:
@@ -40,7 +60,6 @@ def _family(place: Place) -> Place:
     return os.path.dirname(place[0]), place[1]
 
 
-def _folders_of(album_ids: Collection[int]) -> set[bytes]:
-    rows = sql_rows_in("SELECT DISTINCT folder FROM song WHERE album_id IN ({})", album_ids)
-    rows += sql_rows_in("SELECT folder FROM album WHERE id IN ({})", album_ids)
-    return {folder for (folder,) in rows}
+def _places_of(album_ids: Collection[int]) -> set[Place]:
+    sql = "SELECT DISTINCT folder, sort_album FROM song WHERE album_id IN ({})"
+    return set(sql_rows_in(sql, album_ids))

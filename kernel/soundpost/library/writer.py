@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, Self
 
 from peewee import chunked
@@ -12,6 +13,7 @@ from soundpost.library import audiences, merging, query, revisions, rows, scopes
 from soundpost.library.criteria import Where
 from soundpost.library.derive import SAID_OF_LYRICS, Row, complete_song, digest_of, said_of, tidied
 from soundpost.library.fields import FIELDS, with_dependents
+from soundpost.library.grouping import Track
 from soundpost.library.marking import change_marks, drop_marks, marks, owner
 from soundpost.library.regrouping import group_unsaved, regroup
 from soundpost.library.schema import (
@@ -23,10 +25,13 @@ from soundpost.library.schema import (
     SongRow,
     TagRow,
 )
+from soundpost.library.siblings import Place, places_in
 from soundpost.library.values import Song
 from soundpost.tables import Counter, sql_rows_in
 
 Values = Mapping[str, Any]
+_place = itemgetter("folder", "sort_album")
+_for_its_album = itemgetter("missing", *Track._fields)
 
 
 class Writer:
@@ -36,13 +41,12 @@ class Writer:
     """
 
     def __init__(self) -> None:
-        self.folders: set[bytes] = set()
-        """The folders whose albums will be regrouped."""
         self.changed = False
         self.deleted: list[Song] = []
         self.merged: list[list[Song]] = []
         self.removed_copies: set[int] = set()
         self._merged_albums: dict[int, int] = {}
+        self._places: set[Place] = set()  # whose albums will be regrouped
         self._thinned: set[int | None] = set()  # albums that lost songs, perhaps a folder's last
         self._touched: set[int] = set()
         self._now = time.time()
@@ -52,11 +56,20 @@ class Writer:
 
     def __exit__(self, failure: type[BaseException] | None, *_details: object) -> None:
         if failure is None:
-            albums = regroup(self.folders - {b""}, [id for id in self._thinned if id])
+            places = {place for place in self._places if place[0]}
+            albums = regroup(places, [id for id in self._thinned if id])
             merging.hand_on_album_marks(self._merged_albums)
             scopes.follow_songs(self._touched, albums)
-            if self.changed or self.folders or self._touched:
+            if self.changed or self._places or self._touched:
                 revisions.advance(revisions.SONGS)
+
+    def regroup(self, folders: Iterable[bytes]) -> None:
+        """Have all the albums in these folders regrouped, though none of their songs changes."""
+        self._places |= places_in(folders)
+
+    def postpone(self, folders: Collection[bytes]) -> None:
+        """Leave the albums in these folders as they are, for a later writer to `regroup`."""
+        self._places = {place for place in self._places if place[0] not in folders}
 
     def add(self, copies: Sequence[Values]) -> list[int]:
         """Make a song of each copy, and return the ids that each pair shares."""
@@ -66,13 +79,13 @@ class Writer:
             complete_song(rows.new_song(copy["id"], copy["added_at"]), [copy]) for copy in made
         ]
         rows.remember_credited(songs)  # before the albums, whose spelling of a name should win
-        stale = self.folders | {b""}
+        stale = {b"", *(folder for folder, _ in self._places)}
         albums = group_unsaved([song for song in songs if song["folder"] not in stale])
         for song in songs:
             if song["id"] in albums:
                 song["album_id"] = albums[song["id"]]
             else:
-                self.folders.add(song["folder"])
+                self._places.add(_place(song))
         self._touched.update(ids)
         rows.insert(SongRow, songs)
         rows.insert(CopyRow, made)
@@ -165,11 +178,11 @@ class Writer:
 
     def delete(self, ids: Iterable[int]) -> None:
         """Delete songs with all their copies, but no file. A merged song's id deletes nothing."""
-        songs = {song["id"]: song["folder"] for song in rows.read(SongRow, "id", ids)}
+        songs = {song["id"]: _place(song) for song in rows.read(SongRow, "id", ids)}
         self.deleted += (gone := query.songs().with_missing().load(songs))
         self._thinned.update(song.album_id for song in gone)
         self.removed_copies.update(copy["id"] for copy in rows.read(CopyRow, "song_id", songs))
-        self.folders.update(songs.values())
+        self._places.update(songs.values())
         rows.delete(SongRow.id, songs)
         drop_marks("song", songs)
         self.changed |= bool(songs)
@@ -186,7 +199,7 @@ class Writer:
         if any((song["kind"] == "radio") != (kept["kind"] == "radio") for song in others):
             raise Invalid("A radio can be merged only with other radios")
         for song in others:
-            self.folders.update((song["folder"], kept["folder"]))
+            self._places.update((_place(song), _place(kept)))
             self._thinned.add(song["album_id"])
             if song["album_id"] and kept["album_id"] and song["sort_album"] == kept["sort_album"]:
                 self._merged_albums[song["album_id"]] = kept["album_id"]
@@ -222,7 +235,7 @@ class Writer:
         rows.remember_credited([song])
         rows.update(CopyRow, [(copy, copy | {"song_id": id})])
         audiences.keep_for({id: audiences.kept_for([song_id]).get(song_id)})
-        self.folders.add(song["folder"])
+        self._places.add(_place(song))
         self._touched.add(id)
         self._refresh({song_id: {}})
         return id
@@ -244,7 +257,10 @@ class Writer:
                     pairs.append((old, new))
                 if _indexed(new) != _indexed(old):
                     reindexed.append(new)
-                self.folders.update((old["folder"], new["folder"]))
+                if _for_its_album(new) != _for_its_album(old):
+                    self._places.update((_place(old), _place(new)))
+                if new["album_id"] != old["album_id"]:
+                    self._thinned.add(old["album_id"])
             rows.update(SongRow, pairs)
             for table in (TagRow, CreditRow):
                 rows.delete(table.song, [song["id"] for song in reindexed])

@@ -23,7 +23,7 @@ from soundpost_plugins.scanner.swaps import UNREAD, Swaps, displaced
 from soundpost_plugins.scanner.titles import file_title, titles
 from soundpost_plugins.scanner.walk import File, Folder
 
-# Regrouping a folder costs its size, so a huge one is not regrouped until all of it is read.
+# Regrouping an album costs its size, so a huge folder is not regrouped until all of it is read.
 HUGE_FOLDER = 2000
 
 
@@ -100,7 +100,8 @@ class Importer:
                 self._settle(writer, batch)
                 unfinished = {visit for visit, _, _ in batch.files}.difference(batch.finished)
                 huge = [v.folder for v in unfinished if len(v.folder.audio) > HUGE_FOLDER]
-                writer.folders -= {os.fsencode(folder.path) for folder in huge}
+                writer.postpone(keys := {os.fsencode(folder.path) for folder in huge})
+                repository.mark_unfinished(keys)
             self.changed |= writer.changed
             return divided
 
@@ -225,7 +226,7 @@ class Importer:
         for key, visit in unsettled.items():
             changes |= self._changes_in(visit, by_folder[key])
         _update_files(writer, changes)
-        writer.folders.update(unsettled)
+        writer.regroup(repository.unfinished(unsettled))
         repository.remember_folders(
             [
                 (k, with_extra_songs(v.signature, v.extra_songs), v.readers)

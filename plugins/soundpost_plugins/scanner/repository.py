@@ -2,13 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import orjson
 from peewee import TextField, chunked
 
-from soundpost import PathField, Table, library, raw_rows
+from soundpost import PathField, Table, library, raw_rows, raw_rows_in
 from soundpost.library import FIELDS, Where
 
 FILES = library.copies().with_missing().where(Where("folder", "is_set"))
@@ -125,6 +125,17 @@ def remember_folders(rows: list[tuple[bytes, str, str]]) -> None:
     for part in chunked(rows, 500):
         FolderRow.delete().where(FolderRow.path.in_([path for path, _, _ in part])).execute()
     FolderRow.insert_rows(["path", "signature", "readers"], rows)
+
+
+def mark_unfinished(folders: Iterable[bytes]) -> None:
+    for folder in folders:
+        FolderRow.update(signature="").where(FolderRow.path == folder).execute()
+
+
+def unfinished(folders: Collection[bytes]) -> set[bytes]:
+    """Those of the folders that no scan has ended since one last began to change them."""
+    ended = FolderRow.select(FolderRow.path).where(FolderRow.signature != "")
+    return set(folders) - {path for (path,) in raw_rows_in(ended, FolderRow.path, folders)}
 
 
 def mount_points() -> set[str]:

@@ -1,3 +1,4 @@
+import random
 from itertools import pairwise
 
 import pytest
@@ -208,3 +209,40 @@ async def test_two_releases_in_one_folder_are_two_albums(serve_music, music, rel
     for id, number, tracks in releases:
         disc(music, "Set", number, tracks, musicbrainz_albumid=id)
     assert await sizes(await serve_music()) == expected
+
+
+async def test_albums_kept_up_change_by_change_are_those_of_whole_folders(server):
+    rng, folders = random.Random(0), [b"/m/a", b"/m/b", b"/m/c/d"]
+    choices = {"album": ["", "X", "Y", "Z"], "artist": "AB", "disc": [1, 2], "track": [1, 2]}
+    choices |= {"folder": folders, "missing": [False, False, True], "title": "TU"}
+
+    def change(writer, number):
+        values = {name: rng.choice(options) for name, options in choices.items()}
+        ids = library.songs().with_missing().ids()
+        if len(ids) < 9:
+            file = {"root": b"/m", "relative_path": b"%d.mp3" % number}
+            writer.add([values | file | {"folder_cover": "folder", "embedded_cover": "own"}])
+        elif number % 5:
+            writer.update_copies({rng.choice(ids): dict(rng.sample(sorted(values.items()), 2))})
+        else:
+            writer.delete(rng.sample(ids, 3))
+
+    def stored():
+        every = (
+            library.albums().with_missing().rows(["id", "name", "artist", "cover", "song_count"])
+        )
+        return every, library.songs().rows(["id", "album_id"])
+
+    def walk():
+        covers = set()
+        for number in range(300):
+            with library.Writer() as writer:
+                change(writer, number)
+            kept_up = stored()
+            with library.Writer() as writer:
+                writer.regroup(folders)
+            assert stored() == kept_up, number
+            covers.update(cover for _, _, _, cover, _ in kept_up[0])
+        return covers
+
+    assert await server.ctx.store.write(walk) == {"folder", "own"}
