@@ -16,6 +16,7 @@ from soundpost_podcasts.tables import EpisodeRow, FeedRow, RemovedRow, Subscript
 
 CHOSEN = Where("starred_at", "is_set") | Where("position_ms", "is_set")
 NEWEST_FIRST = (EpisodeRow.rank.desc(), EpisodeRow.key)
+_FROM_ITEM = ("url", "description", "published_at", "chapters", "chapters_url")
 
 
 def digest(*texts: str) -> str:
@@ -38,12 +39,17 @@ def take_in(source: str, row: FeedRow, feed: Feed, writer: Writer) -> None:
     for part in chunked(wanted, 500):
         EpisodeRow.delete().where(EpisodeRow.key.in_(part)).execute()
     EpisodeRow.insert_rows(
-        ["key", "feed_id", "song_id", "url", "description", "published_at", "rank"],
+        ["key", "feed_id", "song_id", "rank", *_FROM_ITEM],
         (
-            (key, row.id, id, item.url, item.description, item.published_at, _rank(item, n, now))
+            (key, row.id, id, _rank(item, n, now), *_columns(item))
             for n, (id, (key, item)) in enumerate(zip(ids, wanted.items(), strict=True))
         ),
     )
+
+
+def _columns(item: Item) -> tuple[object, ...]:
+    chapters = json.dumps([(each.start, each.title) for each in item.chapters])
+    return item.url, item.description, item.published_at, chapters, web_url(item.chapters_url)
 
 
 def _rank(item: Item, place: int, now: float) -> float:

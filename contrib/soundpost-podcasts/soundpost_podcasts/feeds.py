@@ -22,6 +22,7 @@ from soundpost import (
     read_body,
     structure,
 )
+from soundpost_plugins.books.api import Chapter
 
 LARGEST_FEED = 64 * 2**20
 TIMEOUT, PARSE_SECONDS = ClientTimeout(total=120, connect=15, sock_read=30), 60
@@ -37,6 +38,8 @@ class Item:
     published_at: float
     duration: float
     explicit: bool
+    chapters: list[Chapter]
+    chapters_url: str
 
 
 @frozen(kw_only=True)
@@ -66,6 +69,14 @@ def web_url(text: str) -> str:
     with suppress(Invalid):
         return checked_url(text, "url")
     return ""
+
+
+def with_login(url: str, feed_address: str) -> str:
+    """A feed's login also opens the files on its own server."""
+    file, feed = URL(url), URL(feed_address)
+    if feed.user and not file.user and file.origin() == feed.origin():
+        return str(file.with_user(feed.user).with_password(feed.password))
+    return url
 
 
 async def read(

@@ -16,9 +16,15 @@ import podcastparser
 
 LONGEST_NAME, LONGEST_DESCRIPTION = 1000, 10_000
 LONGEST_DURATION, LATEST = 10**7, 32_503_680_000  # the year 3000
+MOST_CHAPTERS = 1000
 BREAKS = {"br": "\n", "li": "\n• ", "tr": "\n"} | dict.fromkeys(
     "p div ul ol blockquote h1 h2 h3 h4 h5 h6".split(), "\n\n"
 )
+
+# The parser knows Podcasting 2.0 only by an early address, which few feeds use.
+podcastparser.Namespace.NAMESPACES["https://podcastindex.org/namespace/1.0"] = "index"
+_CHAPTERS_FILE = podcastparser.EpisodeAttrFromUrl("chapters_json_url")
+podcastparser.MAPPING["rss/channel/item/index:chapters"] = _CHAPTERS_FILE
 
 
 class _Text(HTMLParser):
@@ -90,6 +96,12 @@ def parse(url: str, content: bytes) -> dict[str, Any]:
             "published_at": each["published"] if 0 < each["published"] < LATEST else 0,
             "duration": each["total_time"] if 0 < each["total_time"] < LONGEST_DURATION else 0,
             "explicit": each.get("explicit", feed.get("explicit", False)),
+            "chapters": [
+                {"title": _name(chapter["title"]), "start": chapter["start"]}
+                for chapter in each.get("chapters", [])[:MOST_CHAPTERS]
+                if 0 <= chapter["start"] < LONGEST_DURATION
+            ],
+            "chapters_url": each.get("chapters_json_url", ""),
         }
     return {
         "title": _name(feed["title"]) or "Untitled",

@@ -4,11 +4,12 @@ import asyncio
 from typing import Any
 
 from attrs import frozen
-from yarl import URL
 
-from soundpost import BackupPart, Context, Download, NotFound, hookimpl, raw_rows, setting
+from soundpost import BackupPart, Context, Download, NotFound, Song, hookimpl, raw_rows, setting
+from soundpost_plugins.books.api import Chapter
 from soundpost_plugins.subsonic.api import PODCASTS
-from soundpost_podcasts import subscriptions
+from soundpost_podcasts import chapters, subscriptions
+from soundpost_podcasts.feeds import with_login
 from soundpost_podcasts.routes import Routes
 from soundpost_podcasts.service import Service
 from soundpost_podcasts.tables import EpisodeRow, FeedRow, RemovedRow, SubscriptionRow
@@ -49,11 +50,12 @@ class Podcasts(Routes):
         for url, address in await self.ctx.store.read(
             lambda: raw_rows(found.where(EpisodeRow.key == key))
         ):
-            audio, feed = URL(url), URL(address)
-            if feed.user and not audio.user and audio.origin() == feed.origin():
-                url = str(audio.with_user(feed.user).with_password(feed.password))
-            return Download(url=url)
+            return Download(url=with_login(url, address))
         raise NotFound("The episode is no longer kept")
+
+    @hookimpl
+    async def published_chapters(self, song: Song) -> list[Chapter] | None:
+        return await chapters.of(self.ctx, song.id)
 
     @hookimpl
     async def backup_part(self) -> BackupPart:

@@ -29,6 +29,8 @@ class EpisodeRow(Table):
     song = ForeignKeyField(SongRow, on_delete="CASCADE", backref="+")
     url = TextField()  # kept out of the song, since a paid feed's is a secret
     description = TextField()
+    chapters = TextField(default="[]")  # JSON pairs of a start and a title
+    chapters_url = TextField(default="")
     published_at = DoubleField()
     rank = DoubleField()  # the higher, the newer, even without dates
 

@@ -35,7 +35,9 @@ class Show:
 
     async def answer(self, request: web.Request) -> web.Response:
         text = (
-            '<rss version="2.0" xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"><channel>'
+            '<rss version="2.0" xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"'
+            ' xmlns:podcast="https://podcastindex.org/namespace/1.0"'
+            ' xmlns:psc="http://podlove.org/simple-chapters"><channel>'
             f"<title>{escape(self.title)}</title>{self.about}{''.join(self.items)}</channel></rss>"
         )
         etag = f'"{hashlib.sha256(text.encode()).hexdigest()}"'

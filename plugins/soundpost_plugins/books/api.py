@@ -1,10 +1,10 @@
-"""For plugins that can read the chapters in a file."""
+"""For plugins that know the chapters of a book or an episode."""
 
 from pathlib import Path
 
 from attrs import frozen
 
-from soundpost import hookspec
+from soundpost import Song, hookspec
 
 
 @frozen(kw_only=True)
@@ -18,3 +18,8 @@ class Chapter:
 @hookspec(deadline=20)
 async def read_chapters(path: Path) -> list[Chapter] | None:
     """List the chapters that are marked in a file. The first answer counts."""
+
+
+@hookspec(deadline=20)
+async def published_chapters(song: Song) -> list[Chapter] | None:
+    """List the chapters that were published beside an episode. They replace those in its audio."""

@@ -92,6 +92,11 @@ class BookPage:
     offset: int
 
 
+@frozen
+class ChapterList:
+    chapters: list[ChapterJson]
+
+
 def _books(viewer: Viewer) -> Selection[Album]:
     return library.albums(viewer).where(Where("is_book", "is_set"))
 
@@ -157,6 +162,11 @@ class Books:
         chapters = await self._contents.of(files)
         song_ids = [file.id for file in files]
         return evolve(BookJson.of(found[0], so_far), song_ids=song_ids, chapters=chapters)
+
+    @route("GET /songs/{id}/chapters", access="guest")
+    async def song_chapters(self, id: int, identity: Identity) -> ChapterList:
+        """The chapters of one file or episode. An episode's may wait for its download."""
+        return ChapterList(await self._contents.of([await self.ctx.songs.get(id, identity.viewer)]))
 
     @route("PUT /books/{id}/place", access="guest")
     async def put_place(self, id: int, body: Place, identity: Identity) -> None:

@@ -79,6 +79,7 @@ class SourceInfo:
     can_search: bool
     can_browse: bool
     can_resolve: bool
+    needs_settings: bool
 
 
 @frozen
@@ -120,6 +121,7 @@ class SourceRoutes:
                 can_search=name in providers(hookspecs.search),
                 can_browse=name in providers(hookspecs.browse),
                 can_resolve=name in providers(hookspecs.resolve_link),
+                needs_settings=bool(self.ctx.config.missing(name)),
             )
             for name in sorted(providers(hookspecs.fetch_url))
         ]

@@ -1,22 +1,30 @@
-import { api, fill, h, player, position, t } from "soundpost";
+import { api, fill, h, player, position, seek, t } from "soundpost";
 import { playBook } from "./playing.js";
 
-/** A choice among the chapters of the book that plays, which follows the listener. */
+function pathOf(song) {
+  if (song?.kind === "episode") return `/songs/${song.id}/chapters`;
+  return song?.kind === "audiobook" && song.album_id ? `/books/${song.album_id}` : null;
+}
+
+/** A choice among the chapters of the book or the episode that plays, which follows the listener. */
 export function chapterChoice({ signal }) {
-  const onchange = () => playBook(bookId, chapters[choice.selectedIndex]);
+  function onchange() {
+    const [{ song }, chapter] = [player, chapters[choice.selectedIndex]];
+    return song.kind === "episode" ? seek(chapter.position) : playBook(song.album_id, chapter);
+  }
   const choice = h("select", { "aria-label": t("Chapter"), hidden: true, onchange });
-  let bookId = null;
+  let path = null;
   let chapters = [];
   let shown;
 
   async function load() {
-    const id = player.song?.kind === "audiobook" ? player.song.album_id : null;
-    if (id === bookId) return;
-    [bookId, chapters, shown] = [id, [], undefined];
+    const wanted = pathOf(player.song);
+    if (wanted === path) return;
+    [path, chapters, shown] = [wanted, [], undefined];
     choice.hidden = true;
-    const book = id && (await api.get(`/books/${id}`, {}, signal).catch(() => null));
-    if (!book || id !== bookId) return;
-    ({ chapters } = book);
+    const found = wanted && (await api.get(wanted, {}, signal).catch(() => null));
+    if (!found || wanted !== path) return;
+    ({ chapters } = found);
     const options = chapters.map(({ title }) => h("option", title));
     fill(choice, options).hidden = chapters.length < 2;
     follow();

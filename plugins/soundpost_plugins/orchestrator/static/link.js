@@ -5,6 +5,7 @@ import {
   fromServer,
   h,
   heading,
+  may,
   playButtons,
   resultList,
   sections,
@@ -13,11 +14,17 @@ import {
   toast,
 } from "soundpost";
 
+/** Its screen in Manage is where a source is set up and signed in to. */
+export const settingsLink = (name, selector = "a") =>
+  may("administrator") && h(selector, { href: `#/manage/plugins/${name}` }, t("Open its settings"));
+
 export const sourceErrors = (errors) =>
   errors.map((each) =>
     h(
       "p.problem.aside",
       t("{name}: {reason}", { name: each.plugin_entry_path, reason: fromServer(each.error) }),
+      " ",
+      settingsLink(each.plugin_entry_path),
     ),
   );
 

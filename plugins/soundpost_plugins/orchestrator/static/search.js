@@ -1,5 +1,5 @@
 import { api, errorState, fill, h, resultList, section, sleep, t } from "soundpost";
-import { linkView, sourceErrors } from "./link.js";
+import { linkView, settingsLink, sourceErrors } from "./link.js";
 
 // Sources are other people's servers, so they are asked only once the typing has stopped.
 const SOURCE_PAUSE = 400;
@@ -21,7 +21,19 @@ async function search(keyword, signal) {
   const { results, errors } = await api.get("/sources/search", { keyword }, signal);
   if (results.length || errors.length) return [sourceErrors(errors), resultList(results, signal)];
   const { sources } = await api.get("/sources", {}, signal);
-  if (sources.some((each) => each.can_search)) return h("p.muted.aside", t("No source has it."));
+  const searchable = sources.filter((each) => each.can_search);
+  const unready = searchable.filter((each) => each.needs_settings);
+  if (searchable.length) {
+    const note = ({ name }) => [
+      t("{name} was not asked, as it is not set up yet.", { name }),
+      " ",
+      settingsLink(name),
+    ];
+    return [
+      unready.length < searchable.length && h("p.muted.aside", t("No source has it.")),
+      unready.map((each) => h("p.muted.aside", note(each))),
+    ];
+  }
   return h(
     "p.muted.aside",
     t("No source is switched on."),

@@ -2,6 +2,7 @@ import {
   api,
   button,
   emptyState,
+  errorState,
   facts,
   field,
   fill,
@@ -19,7 +20,7 @@ import {
   virtualList,
 } from "soundpost";
 import { gather } from "./gathering.js";
-import { resultButtons } from "./link.js";
+import { resultButtons, settingsLink } from "./link.js";
 
 async function pasteLink() {
   const input = field(t("Link"), h("input", { name: "url", type: "url", required: true }));
@@ -41,8 +42,18 @@ export async function sourcesView({ signal }) {
   return [heading(t("Sources"), t("Songs from elsewhere"), paste), sources.map(sourceRow), added];
 }
 
-function sourceRow({ name, summary: english, can_browse, can_search, can_resolve }) {
-  const summary = fromServer(english);
+function sourceRow({
+  name,
+  summary: english,
+  can_browse,
+  can_search,
+  can_resolve,
+  needs_settings,
+}) {
+  const summary = needs_settings ? t("Not set up yet") : fromServer(english);
+  if (needs_settings && may("administrator")) {
+    return linkRow(`#/manage/plugins/${name}`, "globe", name, summary);
+  }
   if (can_browse) return linkRow(`#/sources/${name}`, "globe", name, h("span.clip", summary));
   const searching = can_resolve ? t("Search and links") : t("Search only");
   const way = can_search ? searching : can_resolve && t("Links only");
@@ -89,7 +100,14 @@ export async function sourceView({ params: { name }, query, signal }) {
   const progress = h("span", { role: "status" });
   const all = () => gather(`${here}/browse`, query.path, (words) => fill(progress, words), signal);
   const list = virtualList({ source, render, label: name, signal });
-  await turnPage();
+  try {
+    await turnPage();
+  } catch (error) {
+    if (error.name !== "ApiError" || error.status === 404) throw error;
+    const state = errorState(error);
+    state.lastChild.append(settingsLink(name, "a.button") || "");
+    return state;
+  }
   return [
     h(
       "a.up",

@@ -125,11 +125,13 @@ export function enqueue(ids, { isNext = false, isQuiet = false } = {}) {
   if (wasEmpty) return turnTo(0, { shouldPlay: false });
 }
 
-export function removeFromQueue(index) {
-  if (queue.ids.length === 1) return clearQueue();
-  const wasCurrent = index === queue.index;
-  const shouldPlay = player.isPlaying && index < queue.ids.length - 1;
-  remove((_id, place) => place === index);
+export function removeFromQueue(indexes) {
+  if (indexes.length === queue.ids.length) return clearQueue();
+  const gone = new Set(indexes);
+  const wasCurrent = gone.has(queue.index);
+  const follows = (_id, place) => place > queue.index && !gone.has(place);
+  const shouldPlay = player.isPlaying && queue.ids.some(follows);
+  remove((_id, place) => gone.has(place));
   if (wasCurrent) return turnTo(queue.index, { shouldPlay });
 }
 

@@ -59,6 +59,7 @@ export function nowPlaying(content, signal) {
 
 export async function queueView({ signal }) {
   const added = await sections("queue", {}, signal);
+  const removal = (indexes) => [[t("Remove from the queue"), () => removeFromQueue(indexes)]];
   const list = songList({
     source: songsByIds(() => queue.ids),
     label: t("Queue"),
@@ -66,7 +67,8 @@ export async function queueView({ signal }) {
     move,
     play: turnTo,
     isCurrent: (_id, index) => index === queue.index,
-    extraItems: (index) => [[t("Remove from the queue"), () => removeFromQueue(index)]],
+    extraItems: (index) => removal([index]),
+    selectionItems: removal,
   });
   const summary = h("span.muted");
   const summarise = () =>
@@ -86,6 +88,7 @@ export async function queueView({ signal }) {
   const reveal = () =>
     requestAnimationFrame(() => queue.index > ROWS_IN_VIEW && list.reveal(queue.index));
   list.scroller.addEventListener("shown", reveal, { signal });
-  const tools = h(".actions.queue-tools", summarise(), added, button(t("Clear"), clearQueue));
+  const buttons = h(".actions", added, button(t("Clear"), clearQueue));
+  const tools = h(".queue-tools", summarise(), buttons);
   return nowPlaying([tools, list.element], signal);
 }

@@ -13,6 +13,7 @@ import { menuItems } from "../plugins/slots.js";
 import { iconButton } from "../ui/controls.js";
 import { openMenu } from "../ui/menu.js";
 import { toasts } from "../ui/toast.js";
+import { keepFocus, skips } from "./focus.js";
 import { showLanguages } from "./language-choice.js";
 import { navigation } from "./navigation.js";
 import { outlet } from "./outlet.js";
@@ -27,7 +28,9 @@ export async function showFrame() {
   // A plugin may have been switched elsewhere meanwhile.
   document.addEventListener("visibilitychange", () => document.hidden || syncPlugins());
   const top = h("header.top", searchBox(), accountButton());
-  fill(document.body, h(".frame", navigation(), top, outlet(), offer, playerBar()), toasts);
+  const frame = h(".frame", skips(), navigation(), top, outlet(), offer, playerBar());
+  fill(document.body, frame, toasts);
+  keepFocus();
   addEventListener("keydown", onShortcut);
   connectMediaSession();
   refresh();

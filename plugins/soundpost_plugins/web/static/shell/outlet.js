@@ -17,6 +17,7 @@ export function outlet() {
   const scrolledTo = new Map();
   let visit = new AbortController();
   let shownEntry;
+  let shownPath;
 
   const unsaved = () => main.isConnected && !main.ariaBusy && main.querySelector("[data-unsaved]");
   beforeLeaving(
@@ -26,7 +27,7 @@ export function outlet() {
   );
   addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
 
-  navigated.listen(async (place, how) => {
+  navigated.listen(async (place) => {
     scrolledTo.set(shownEntry, main.scrollTop);
     visit.abort();
     visit = new AbortController();
@@ -35,6 +36,8 @@ export function outlet() {
     const content = await draw(place, signal);
     if (signal.aborted) return;
     const wasTyping = document.activeElement?.matches("[type=search]");
+    const isSameScreen = place.path === shownPath;
+    shownPath = place.path;
     fill(main, content);
     main.ariaBusy = null;
     shownEntry = historyEntry();
@@ -42,8 +45,7 @@ export function outlet() {
     main.scrollTop = scrolledTo.get(shownEntry) ?? 0;
     const title = main.querySelector("h1, h2")?.textContent;
     document.title = [title, "Soundpost"].filter(Boolean).join(" · ");
-    const isFocusLost = document.activeElement === document.body;
-    if (isFocusLost || !(wasTyping || how?.isRefresh)) main.focus({ preventScroll: true });
+    if (!wasTyping && !isSameScreen) main.focus({ preventScroll: true });
   });
   return main;
 }
