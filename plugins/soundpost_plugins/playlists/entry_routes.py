@@ -19,9 +19,19 @@ class EntryPage:
 
 
 @frozen
+class MissingSong:
+    id: int
+    title: str
+    artist: str
+    album: str
+    duration: float
+
+
+@frozen
 class EntryIds:
     ids: list[int]
     total: int
+    missing: list[MissingSong] | None = None
 
 
 @frozen
@@ -94,9 +104,20 @@ class EntryRoutes:
 
     @route("GET /playlists/{id}/song-ids", access="guest")
     async def entry_ids(
-        self, id: int, identity: Identity, sort: str = "position", order: str = "asc"
+        self,
+        id: int,
+        identity: Identity,
+        sort: str = "position",
+        order: str = "asc",
+        with_missing: bool = False,
     ) -> EntryIds:
-        """The ids of all its songs."""
+        """The ids of all its songs.
+
+        `with_missing` keeps its own order, and has missing and wanted songs in their places too.
+        """
+        if with_missing:
+            ids, missing = await self.playlists.with_missing(identity.viewer, id)
+            return EntryIds(ids, len(ids), [MissingSong(*row) for row in missing])
         ids = await self.playlists.sorted_ids(identity.viewer, id, sort, order)
         return EntryIds(ids, len(ids))
 

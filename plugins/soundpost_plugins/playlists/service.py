@@ -45,6 +45,7 @@ from soundpost_plugins.playlists.writing import Writer
 T = TypeVar("T")
 LONGEST_DESCRIPTION = 10_000
 LONGEST_QUICK_PAGE = 1000
+MISSING = ("id", "title", "artist", "album", "duration")
 
 
 def checked_name(name: str, field: str = "name") -> str:
@@ -323,6 +324,18 @@ class PlaylistService:
 
     async def sorted_ids(self, viewer: Viewer, id: int, sort: str, order: str) -> list[int]:
         return await self._read(id, lambda: _page(viewer, id, "", sort, order, None).items)
+
+    async def with_missing(self, viewer: Viewer, id: int) -> tuple[list[int], list[Any]]:
+        """Its songs in order with the missing ones too, and the `MISSING` fields of those."""
+
+        def read() -> tuple[list[int], list[Any]]:
+            if not (row := repository.find(viewer, id)) or row.rules:
+                return _page(viewer, id, "", "position", "asc", None).items, []
+            own = entries.of(viewer, row)
+            absent = set(ids := own.seen()).difference(own.present())
+            return ids, library.songs(viewer).with_missing().rows_among("id", absent, MISSING)
+
+        return await self._read(id, read)
 
     async def songs(
         self, viewer: Viewer, id: int, keyword: str, sort: str, order: str, paging: Paging

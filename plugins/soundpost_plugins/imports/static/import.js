@@ -4,13 +4,15 @@ import {
   BUSY,
   confirmDialog,
   date,
+  facts,
   field,
   fill,
   fold,
   form,
+  fromServer,
   h,
+  hasRoute,
   heading,
-  inWords,
   may,
   newsLine,
   notice,
@@ -19,18 +21,27 @@ import {
   progressBar,
   reloadMarks,
   setProgress,
+  t,
   toast,
 } from "soundpost";
 import { reportOf } from "./report.js";
 
-const NOTE = "Bring plays, stars and playlists along. You see a report before anything changes.";
-const KINDS =
-  "Navidrome's or Songloft's database, an iTunes library as XML, Spotify's JSON or ZIP, or a " +
-  "CSV. If a database has a -wal file beside it, choose both.";
+const NOTE = t("Bring plays, stars and playlists along. You see a report before anything changes.");
+const KINDS = t(
+  "Navidrome's or Songloft's database, an iTunes library as XML, Spotify's JSON or ZIP, or a CSV. If a database has a -wal file beside it, choose both.",
+);
+const STEPS = {
+  reading: t("Reading"),
+  scanning: t("Scanning"),
+  matching: t("Finding the songs"),
+  checking: t("Checking"),
+  writing: t("Importing"),
+  undoing: t("Taking it back"),
+};
 
 export default async function importView({ signal }) {
   const place = h(".stack");
-  const bar = progressBar("Import");
+  const bar = progressBar(t("Import"));
   const step = newsLine();
   let options = {};
   let drawn = "";
@@ -48,31 +59,39 @@ export default async function importView({ signal }) {
   }
 
   async function undo() {
-    const consequence = "What it added is taken back. What was done since then stays.";
-    if (!(await confirmDialog("Undo the last import?", consequence, "Undo"))) return;
-    toast((await api.post("/imports/undo")).message);
+    const consequence = t("What it added is taken back. What was done since then stays.");
+    if (!(await confirmDialog(t("Undo the last import?"), consequence, t("Undo")))) return;
+    toast(fromServer((await api.post("/imports/undo")).message));
     show(await api.get("/imports"));
     await reloadMarks();
   }
 
   function panels({ name, running, error, report, last }) {
-    if (running) return panel({ title: name }, step, bar, actions(actionButton("Stop", giveUp)));
-    const cancel = actionButton("Cancel", giveUp);
+    if (running) return panel({ title: name }, step, bar, actions(actionButton(t("Stop"), giveUp)));
+    const cancel = actionButton(t("Cancel"), giveUp);
     if (error) {
-      return panel({ title: name }, notice("bad", error), choices(options, start), actions(cancel));
+      return panel(
+        { title: name },
+        notice("bad", fromServer(error)),
+        choices(options, start),
+        actions(cancel),
+      );
     }
     if (report?.dry_run) return preview(name, report, options, start, cancel);
-    const undoing = last && actionButton("Undo this import", undo);
-    const wanted = h("a.button", { href: "#/wanted" }, "See the wanted songs");
+    const undoing = last && actionButton(t("Undo this import"), undo);
+    const wanted = h("a.button", { href: "#/wanted" }, t("See the wanted songs"));
+    const review = h("a.button.primary", { href: "#/manage/review" }, t("Review the unsure songs"));
     if (report) {
       const buttons = actions(
+        report.unsure > 0 && may("administrator") && hasRoute("/manage/review") && review,
         report.unsure + report.wanted > 0 && wanted,
-        actionButton("Import another", giveUp),
+        actionButton(t("Import another"), giveUp),
         Object.keys(report.added).length > 0 && undoing,
       );
-      return panel({ title: `Imported from ${report.origin}` }, reportOf(report), buttons);
+      const title = t("Imported from {origin}", { origin: report.origin });
+      return panel({ title }, reportOf(report), buttons);
     }
-    const earlier = last && { title: "Last import", note: `${last.origin}, ${date(last.at)}` };
+    const earlier = last && { title: t("Last import"), note: facts(last.origin, date(last.at)) };
     return [
       filePanel(start),
       may("administrator") && serverPanel(start),
@@ -82,7 +101,8 @@ export default async function importView({ signal }) {
 
   function show(state) {
     const { step: doing, done, total, ...rest } = state;
-    if (step.textContent !== inWords(doing || "waiting")) fill(step, inWords(doing || "waiting"));
+    const words = STEPS[doing] ?? STEPS.reading;
+    if (step.textContent !== words) fill(step, words);
     setProgress(bar, done, total);
     if (drawn !== JSON.stringify(rest)) {
       fill(place, panels(state));
@@ -94,7 +114,7 @@ export default async function importView({ signal }) {
 
   show(await api.get("/imports", {}, signal));
   const readNow = poll("/imports", { signal, show });
-  return [heading("Import", NOTE), place];
+  return [heading(t("Import"), NOTE), place];
 }
 
 const actions = (...buttons) => h(".actions", buttons);
@@ -104,13 +124,13 @@ function filePanel(start) {
   async function send() {
     const logs = [...input.files].filter((file) => file.name.endsWith("-wal"));
     const files = [...input.files].filter((file) => !/-(wal|shm)$/.test(file.name));
-    if (files.length !== 1) throw new Error("Choose one file, or a database and its -wal file.");
+    if (files.length !== 1) throw new Error(t("Choose one file, or a database and its -wal file."));
     await api.post("/imports/file", files[0], { name: files[0].name });
     for (const log of logs) await api.post("/imports/file", log, { name: log.name, wal: true });
     await start();
   }
-  const action = h("button.button.primary", "See the report");
-  return panel({ title: "From a file" }, form(send, field("File", input, KINDS), action));
+  const action = h("button.button.primary", t("See the report"));
+  return panel({ title: t("From a file") }, form(send, field(t("File"), input, KINDS), action));
 }
 
 function serverPanel(start) {
@@ -120,30 +140,38 @@ function serverPanel(start) {
   }
   const input = (name, type) => h("input", { name, type, required: true, autocomplete: "off" });
   const fields = [
-    field("Address", input("url", "url")),
-    field("Username there", input("username", "text")),
-    field("Password there", input("password", "password")),
+    field(t("Address"), input("url", "url")),
+    field(t("Username there"), input("username", "text")),
+    field(t("Password there"), input("password", "password")),
   ];
-  const note = "One account's stars, ratings, play counts and playlists.";
-  const action = h("button.button", "Read the server");
-  return panel({ title: "From a Subsonic server", note }, form(send, fields, action));
+  const note = t("One account's stars, ratings, play counts and playlists.");
+  const action = h("button.button", t("Read the server"));
+  return panel({ title: t("From a Subsonic server"), note }, form(send, fields, action));
 }
 
 function preview(name, report, options, start, cancel) {
   const run = () => start({ dry_run: false });
   const scan = () => start({ scan: true });
-  const { folders, needs_key } = report;
+  const { origin, folders, needs_key } = report;
   return panel(
-    { title: `${name} from ${report.origin}`, note: "Nothing has changed yet." },
+    { title: t("{name} from {origin}", { name, origin }), note: t("Nothing has changed yet.") },
     folders.length > 0 &&
-      notice("caution", `There is no music folder yet. The old ones are ${folders.join(", ")}.`),
+      notice(
+        "caution",
+        t("There is no music folder yet. The old ones are {folders}.", {
+          folders: folders.join(", "),
+        }),
+      ),
     needs_key &&
-      notice("caution", "The passwords are locked. Give the key, or people get invitation links."),
+      notice(
+        "caution",
+        t("The passwords are locked. Give the key, or people get invitation links."),
+      ),
     reportOf(report),
     choices(options, start),
     actions(
-      folders.length > 0 && actionButton("Scan them first", scan, { kind: "primary" }),
-      actionButton("Import", run, { kind: folders.length ? undefined : "primary" }),
+      folders.length > 0 && actionButton(t("Scan them first"), scan, { kind: "primary" }),
+      actionButton(t("Import"), run, { kind: folders.length ? undefined : "primary" }),
       cancel,
     ),
   );
@@ -155,23 +183,26 @@ function choices({ key = "", user = "", map = {} }, start) {
   function again(values) {
     const lines = values.map.split("\n").filter((line) => line.trim());
     const pairs = lines.map((line) => line.match(/^([^=]+)=(.+)$/)?.slice(1));
-    if (!pairs.every(Boolean)) throw new Error("Write each moved folder as OLD=NEW.");
+    if (!pairs.every(Boolean)) throw new Error(t("Write each moved folder as OLD=NEW."));
     const moves = Object.fromEntries(pairs.map((pair) => pair.map((path) => path.trim())));
     return start({ key: values.key, user: values.user.trim(), map: moves });
   }
   const moves = Object.entries(map).map((pair) => pair.join("="));
   const fields = [
     field(
-      "Key to the passwords",
+      t("Key to the passwords"),
       h("input", { name: "key", type: "password", value: key, autocomplete: "off" }),
-      "Navidrome's ND_PASSWORDENCRYPTIONKEY, if you set one.",
+      t("Navidrome's ND_PASSWORDENCRYPTIONKEY, if you set one."),
     ),
-    field("Only into this account", h("input", { name: "user", value: user })),
+    field(t("Only into this account"), h("input", { name: "user", value: user })),
     field(
-      "Moved folders",
+      t("Moved folders"),
       h("textarea", { name: "map", rows: 2, value: moves.join("\n") }),
-      "One a line, such as /music=/srv/music. Needed only if the report asks for it.",
+      t("One a line, such as /music=/srv/music. Needed only if the report asks for it."),
     ),
   ];
-  return fold("Key, account and folders", form(again, fields, h("button.button", "Check again")));
+  return fold(
+    t("Key, account and folders"),
+    form(again, fields, h("button.button", t("Check again"))),
+  );
 }

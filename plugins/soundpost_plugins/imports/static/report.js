@@ -1,4 +1,4 @@
-import { copyable, figures, fold, h, notice, serverAddress } from "soundpost";
+import { copyable, figures, fold, fromServer, h, notice, serverAddress, t } from "soundpost";
 
 const list = (lines) =>
   h(
@@ -8,29 +8,40 @@ const list = (lines) =>
 
 const part = (title, lines) => lines.length > 0 && h("div", h("h3", title), list(lines));
 
+const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
+
 const counted = (counts) =>
-  Object.entries(counts).map(([what, n]) => `${what[0].toUpperCase()}${what.slice(1)}: ${n}`);
+  Object.entries(counts).map(([what, count]) =>
+    t("{what}: {count}", { what: capital(fromServer(what)), count }),
+  );
 
 function arrival({ name, account, is_new }) {
-  return `${name || "All of it"} goes to ${is_new ? "a new account" : `the account ${account}`}`;
+  if (!name) return t("All of it goes to the account {account}", { account });
+  if (is_new) return t("{name} goes to a new account", { name });
+  return t("{name} goes to the account {account}", { name, account });
 }
 
 export function reportOf(report) {
   const { matched, unsure, wanted, examples, people, dry_run } = report;
   const added = counted(report.added);
-  const moves = Object.entries(report.moved).map(([old, now]) => `${old} is now ${now}`);
+  const moves = Object.entries(report.moved).map(([old, now]) =>
+    t("{old} is now {now}", { old, now }),
+  );
   const invited = people.filter((person) => person.invitation);
   const address = (path) => new URL(path, serverAddress()).href;
   return [
-    figures({ Matched: matched, Unsure: unsure, Wanted: wanted }),
-    added.length === 0 && notice("plain", "There is nothing new."),
+    figures({ [t("Matched")]: matched, [t("Unsure")]: unsure, [t("Wanted")]: wanted }),
+    added.length === 0 && notice("plain", t("There is nothing new.")),
     invited.length > 0 &&
-      notice("caution", "Send each their link, which sets their password. It is shown only here."),
+      notice(
+        "caution",
+        t("Send each their link, which sets their password. It is shown only here."),
+      ),
     invited.map((person) => copyable(person.name, address(person.invitation))),
-    part("People", people.map(arrival)),
-    part("Folders", moves),
-    part(dry_run ? "Will be added" : "Added", added),
-    part("Left out", counted(report.left)),
-    examples.length > 0 && fold("Some of the songs that are not here", list(examples)),
+    part(t("People"), people.map(arrival)),
+    part(t("Folders"), moves),
+    part(dry_run ? t("Will be added") : t("Added"), added),
+    part(t("Left out"), counted(report.left)),
+    examples.length > 0 && fold(t("Some of the songs that are not here"), list(examples)),
   ];
 }

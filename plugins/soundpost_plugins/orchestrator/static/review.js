@@ -19,6 +19,7 @@ import {
   refresh,
   reloadSong,
   request,
+  sections,
   t,
   toast,
 } from "soundpost";
@@ -37,11 +38,12 @@ const FIELDS = {
 
 export default async function reviewView({ signal }) {
   const list = (path, name, draw, query) => paged(path, name, draw, query, signal);
-  const [waiting, healed, rejected, unplayable] = await Promise.all([
+  const [waiting, healed, rejected, unplayable, added] = await Promise.all([
     list("/sources/waiting", "waiting", candidatePanel),
     list("/sources/substitutes", "substitutes", healedRow),
     list("/sources/substitutes", "substitutes", rejectedRow, { rejected: true }),
     unplayablePanel(signal),
+    sections("review", {}, signal),
   ]);
   const nothing = panel({
     title: t("Nothing is waiting"),
@@ -51,7 +53,8 @@ export default async function reviewView({ signal }) {
     heading(t("Review"), NOTE),
     h(
       ".stack",
-      waiting.total ? waiting.into(h(".stack")) : nothing,
+      waiting.total ? waiting.into(h(".stack")) : !added.firstElementChild && nothing,
+      added,
       unplayable,
       healed.total > 0 &&
         panel(

@@ -1,4 +1,4 @@
-import { api, fromServer } from "soundpost";
+import { api, fromServer, songsByIds } from "soundpost";
 
 export const FAVOURITES = 1;
 const RADIO_FAVOURITES = 2;
@@ -11,6 +11,24 @@ export const nameOf = (playlist) =>
   isFavourites(playlist) ? fromServer(playlist.name) : playlist.name;
 
 export const idsInPlaylist = async (id) => (await api.get(`/playlists/${id}/song-ids`)).ids;
+
+/** Its entries, and a list's source in which missing and wanted songs keep their places. */
+export async function readEntries(id, signal) {
+  const { ids, missing } = await api.get(
+    `/playlists/${id}/song-ids`,
+    { with_missing: true },
+    signal,
+  );
+  const absent = new Map(
+    missing.map((song) => [song.id, { ...song, isGone: true, isMissing: true }]),
+  );
+  function sourceOf(current) {
+    const songs = songsByIds(current);
+    const at = (index) => absent.get(current()[index]) ?? songs.at(index);
+    return Object.create(songs, { at: { value: at } });
+  }
+  return { ids, sourceOf, isHere: (id) => !absent.has(id) };
+}
 
 export const starredNow = () => ({ starred_at: new Date().toISOString() });
 

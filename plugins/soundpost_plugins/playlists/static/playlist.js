@@ -21,19 +21,26 @@ import {
   notice,
   playButtons,
   player,
+  playList,
   queue,
   refresh,
   sections,
   showMarks,
   songCount,
   songList,
-  songsByIds,
   t,
   toast,
   toastError,
 } from "soundpost";
 import { chooseAudience } from "./audience.js";
-import { idsInPlaylist, isFavourites, nameOf, newSeed, starredNow } from "./entries.js";
+import {
+  idsInPlaylist,
+  isFavourites,
+  nameOf,
+  newSeed,
+  readEntries,
+  starredNow,
+} from "./entries.js";
 import { audienceOf, playlistFields } from "./playlists.js";
 
 const timesIn = (ids, id) => ids.filter((each) => each === id).length;
@@ -57,7 +64,9 @@ function entriesOf(ids) {
 export async function playlistView({ params, signal }) {
   const id = encodeURIComponent(params.id);
   const path = `/playlists/${id}`;
-  let [playlist, ids] = await Promise.all([api.get(path, {}, signal), idsInPlaylist(id)]);
+  const [playlist, read] = await Promise.all([api.get(path, {}, signal), readEntries(id, signal)]);
+  let { ids } = read;
+  const playable = () => ids.filter(read.isHere);
   playlist.name = nameOf(playlist);
   let saving = Promise.resolve();
   const isBuiltIn = isFavourites(playlist);
@@ -68,7 +77,7 @@ export async function playlistView({ params, signal }) {
   const hasOwnRules = playlist.smart && playlist.may === "edit";
   const { rules, problems = [] } = hasOwnRules ? await api.get(`${path}/rules`, {}, signal) : {};
   const context = { context_type: "playlist", context_key: id };
-  const source = songsByIds(() => ids);
+  const source = read.sourceOf(() => ids);
   if (ids.length) await source.load(0);
 
   // The list changes at once, and the server hears of the changes in the order they were made.
@@ -100,7 +109,8 @@ export async function playlistView({ params, signal }) {
     };
     change(ids.toSpliced(index, 1), undefined, async () => {
       await api.delete(`${path}/songs/${song_id}`, { occurrence });
-      toast(t("Removed from {name}", { name: playlist.name }), { action: [t("Undo"), undo] });
+      const action = read.isHere(song_id) && [t("Undo"), undo];
+      toast(t("Removed from {name}", { name: playlist.name }), { action });
       show({ starred_at: null });
     });
   }
@@ -125,7 +135,8 @@ export async function playlistView({ params, signal }) {
   ];
   const list = songList({
     source,
-    ids: () => ids,
+    play: (index) =>
+      playList(playable(), { start: ids.slice(0, index).filter(read.isHere).length, context }),
     signal,
     context,
     move: mayList === "edit" ? move : undefined,
@@ -137,6 +148,7 @@ export async function playlistView({ params, signal }) {
     ],
     isCurrent,
   });
+  const absent = ids.length - playable().length;
   const symbol = isBuiltIn ? "heart" : "playlist";
   const items = () => playlistItems(playlist, path, isBuiltIn, rules);
   const advice = isBuiltIn
@@ -144,8 +156,8 @@ export async function playlistView({ params, signal }) {
     : playlist.smart
       ? t("Songs appear here as soon as they pass its rules.")
       : t("Choose “Add to a playlist” in the menu of a song or an album.");
-  const controls = ids.length
-    ? playButtons(() => ids, { items, context, type: playlist.type })
+  const controls = playable().length
+    ? playButtons(playable, { items, context, type: playlist.type })
     : [rules && button(t("Edit the rules"), () => go(`#${path}/rules`)), menuButton(items)];
   return [
     hero(
@@ -154,7 +166,8 @@ export async function playlistView({ params, signal }) {
       [
         playlist.description,
         facts(
-          songCount(ids.length),
+          songCount(playable().length),
+          absent > 0 && t("{count} not here", { count: absent }),
           length(playlist.duration),
           playlist.smart && t("smart"),
           audienceOf(playlist),

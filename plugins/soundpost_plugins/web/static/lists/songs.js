@@ -5,6 +5,7 @@ import { favouriteButton, markBadges, rowRating } from "../library/marks.js";
 import { songMenu } from "../library/menus.js";
 import { playList } from "../player/commands.js";
 import { player } from "../player/engine.js";
+import { menuItems } from "../plugins/slots.js";
 import { iconButton } from "../ui/controls.js";
 import { cover } from "../ui/cover.js";
 import { icon } from "../ui/icons.js";
@@ -43,7 +44,8 @@ export function songList(options) {
         ...(move ? moveItems(index, source.total, move) : []),
         ...(extraItems?.(index) ?? []),
       ];
-      openMenu(more, song.isGone ? own : [...songMenu(song), "-", ...own]);
+      const others = song.isMissing ? menuItems("missing-song", song) : [];
+      openMenu(more, [...(song.isGone ? others : songMenu(song)), "-", ...own]);
     });
     const row = h(
       isAlbum ? ".row.in-album" : ".row",
@@ -108,7 +110,12 @@ export function songButton(song, onclick, leader, byline = song.artist) {
     );
   return h(
     "button.song",
-    { type: "button", onclick, "aria-label": t("Play {title}", { title: song.title }) },
+    {
+      type: "button",
+      onclick,
+      disabled: song.isMissing,
+      "aria-label": t("Play {title}", { title: song.title }),
+    },
     leader || cover(song.cover_url, 96, isRadio ? "radio" : "song"),
     h(
       "span.words",
