@@ -83,7 +83,7 @@ class CopyRoutes:
         for id in (body.keep, *body.ids):
             await self.ctx.songs.get(id, identity.viewer, or_missing=True)
         id = await removal.merge(self.ctx, body.keep, body.ids, delete_files=body.delete_files)
-        return await self._shown(id, identity)
+        return await self._song_json(id, identity)
 
     @route("POST /songs/{id}/copies/{copy_id}/split", status=201)
     async def split_copy(self, id: int, copy_id: int, identity: Identity) -> SongJson:
@@ -91,7 +91,7 @@ class CopyRoutes:
         song = await self.ctx.songs.get(id, identity.viewer, or_missing=True)
         removal.copy_among(await self.ctx.songs.copies(song), song.id, copy_id)
         new = await self.ctx.songs.change(lambda writer: writer.split(copy_id))
-        return await self._shown(new, identity)
+        return await self._song_json(new, identity)
 
     @route("DELETE /songs/{id}/copies/{copy_id}")
     async def delete_copy(
@@ -102,6 +102,6 @@ class CopyRoutes:
         await removal.remove_copy(self.ctx, song.id, copy_id, with_file=delete_files)
         return Message("The copy is removed")
 
-    async def _shown(self, id: int, identity: Identity) -> SongJson:
+    async def _song_json(self, id: int, identity: Identity) -> SongJson:
         song = await self.ctx.songs.get(id, identity.viewer, or_missing=True)
         return SongJson.of(song, self.ctx.services)
