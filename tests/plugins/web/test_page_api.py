@@ -1,6 +1,7 @@
 """Plugins add to the page, as docs/guides/plugins/screens.md tells them to."""
 
 import importlib
+import json
 import re
 import secrets
 from pathlib import Path
@@ -92,6 +93,26 @@ async def test_the_manuals_plugin_works_under_a_base_path(
     await expect(titles(page)).to_have_count(len(album))
     await choose(page, "More for Ebb", "How long is it?")
     await expect(page.locator(".toast")).to_have_text("2:00")
+
+
+async def test_a_plugin_brings_its_own_translations(start_server, package, browser):
+    script = """import { heading, t } from "soundpost";
+    const TITLE = t("Tides of {place}", { place: "Albums" });
+    export default (page) => page.route("/tides", () => heading(TITLE, t("Songs")));"""
+    texts = {"page": {"Tides of {place}": "{place} 的潮汐", "Songs": "不用这个"}}
+    plugins = {
+        "tides": package({"index.js": script, "languages/zh.json": json.dumps(texts)}),
+        "quiet": package(
+            {"languages/zh-CN.json": json.dumps({"server": {"Has no script.": "没有脚本。"}})},
+            'class Short:\n    "Has no script."\n    api_version = 1\n',
+        ),
+    }
+    page = await browser.open(await start_server(plugins), "#/tides")
+    await choose(page, "Appearance and account", "Language")
+    await page.get_by_role("combobox", name="Language").select_option("zh-Hans")
+    await expect(page.locator(".heading")).to_have_text("Albums 的潮汐歌曲")
+    await page.evaluate("location.hash = '/manage/plugins'")
+    await expect(page.get_by_text("没有脚本。")).to_be_visible()
 
 
 async def test_parts_follow_their_plugins_switch_and_the_users_role(
