@@ -24,6 +24,7 @@ PACKAGES = [
     *ROOT.glob("contrib/*/soundpost_*/"),
 ]
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+IMPORT_COUNT = re.compile(r'(?:report\.add\(|report\.leave\(|left\[)\s*"([^"]+)"')
 JAVASCRIPT = Language(tree_sitter_javascript.language())
 CALLS_OF_T = Query(
     JAVASCRIPT, '(call_expression function: (identifier) @t (#eq? @t "t") arguments: (_) @given)'
@@ -60,7 +61,7 @@ def in_words(name):
 
 @cache
 def declared_texts():
-    """What the server describes itself with: plugins, settings and fields."""
+    """What the server describes itself with: plugins, settings, fields and an import's counts."""
     projects = [tomllib.loads(path.read_text()) for path in ROOT.glob("contrib/*/pyproject.toml")]
     texts = {each["project"]["description"] for each in projects}
     settings = [NetworkSettings]
@@ -77,6 +78,8 @@ def declared_texts():
         texts |= {field.label, field.group, *map(in_words, field.choices.values())}
     for field in RULE_FIELDS.values():
         texts |= {field.label, field.group, *field.choices}
+    for path in sources("*.py"):
+        texts |= set(IMPORT_COUNT.findall(path.read_text("utf-8")))
     return texts - {""}
 
 

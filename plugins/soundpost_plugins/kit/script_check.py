@@ -1,6 +1,7 @@
 """Reading a plugin's scripts for the mistakes that keep them off the page. None of them is run."""
 
 import difflib
+import json
 import posixpath
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
 from soundpost import Finding
-from soundpost_plugins.web.api import PAGE_API, SCRIPT, served_files
+from soundpost_plugins.web.api import LANGUAGES, PAGE_API, SCRIPT, served_files
 
 JAVASCRIPT = Language(tree_sitter_javascript.language())
 
@@ -17,7 +18,12 @@ JAVASCRIPT = Language(tree_sitter_javascript.language())
 def check_scripts(static: Path) -> list[Finding]:
     """Follow the imports from `index.js`, as the browser would."""
     files = served_files(static)
+    translations = [name for name in files if name.startswith(f"{LANGUAGES}/")]
+    if faults := [fault for name in translations for fault in _check_language(name, files[name])]:
+        return [Finding(level="error", message=each) for each in faults]
     if SCRIPT not in files:
+        if translations:
+            return []
         message = f"There is no static/{SCRIPT}, so nothing in static/ reaches the page."
         return [Finding(level="warning", message=message)]
     scripts = Scripts(files)
@@ -25,6 +31,16 @@ def check_scripts(static: Path) -> list[Finding]:
         return [Finding(level="error", message=each) for each in mistakes]
     message = f"The syntax and imports of {', '.join(scripts.reached)} are sound"
     return [Finding(level="ok", message=message)]
+
+
+def _check_language(name: str, file: Path) -> Iterator[str]:
+    try:
+        parts = json.loads(file.read_bytes())
+    except ValueError as error:
+        yield f"static/{name} is not valid JSON: {error}"
+    else:
+        if not isinstance(parts, dict) or not parts.keys() & {"page", "server"}:
+            yield f'static/{name} must have its texts under "page" or "server".'
 
 
 class Scripts:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from soundpost_plugins.web.assets import LANGUAGES, SCRIPT, STATIC, listed
 
-__all__ = ["PAGE_API", "SCRIPT", "served_files", "translator_files"]
+__all__ = ["LANGUAGES", "PAGE_API", "SCRIPT", "served_files", "translator_files"]
 
 PAGE_API = STATIC / "soundpost.js"
 """The module that scripts import as "soundpost"."""

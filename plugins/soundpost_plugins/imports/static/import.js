@@ -13,6 +13,7 @@ import {
   h,
   hasRoute,
   heading,
+  inList,
   may,
   newsLine,
   notice,
@@ -159,7 +160,7 @@ function preview(name, report, options, start, cancel) {
       notice(
         "caution",
         t("There is no music folder yet. The old ones are {folders}.", {
-          folders: folders.join(", "),
+          folders: inList(folders),
         }),
       ),
     needs_key &&

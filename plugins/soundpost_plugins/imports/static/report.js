@@ -40,7 +40,7 @@ export function reportOf(report) {
     invited.map((person) => copyable(person.name, address(person.invitation))),
     part(t("People"), people.map(arrival)),
     part(t("Folders"), moves),
-    part(dry_run ? t("Will be added") : t("Added"), added),
+    part(dry_run ? t("Will be added") : t("Added##by an import"), added),
     part(t("Left out"), counted(report.left)),
     examples.length > 0 && fold(t("Some of the songs that are not here"), list(examples)),
   ];

@@ -6,7 +6,6 @@ export {
   albumCount,
   audioOf,
   clock,
-  count,
   date,
   facts,
   inList,

@@ -19,8 +19,6 @@ export function length(seconds) {
 
 export const songCount = (count) => t("{count} song|{count} songs", { count });
 export const albumCount = (count) => t("{count} album|{count} albums", { count });
-export const count = (number, noun) =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export function size(bytes) {
   const units = ["B", "KiB", "MiB", "GiB", "TiB"];
