@@ -1,32 +1,79 @@
-"""The manual names everything that the built-in plugins offer."""
+"""The reference agrees with the code, and every link in the project's Markdown leads somewhere."""
 
-import json
 import re
+import subprocess
+import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in sorted(DOCS.rglob("*.md")))
+from soundpost import hookimpl
+from soundpost.host.contract import built_in_specs, hooks_of
+
+ROOT = Path(__file__).resolve().parents[1]
+DOCS = ROOT / "docs"
+FOLDERS = ("docs", "contrib", "kernel", "plugins", "tests")
+PAGES = [*ROOT.glob("*.md"), *(page for each in FOLDERS for page in (ROOT / each).rglob("*.md"))]
 
 
-@pytest.fixture
-def built_in(server):
-    return [plugin for plugin in server.ctx.plugins.all() if plugin.built_in]
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
 
 
-async def test_every_setting_is_in_a_table_with_its_default(server, built_in):
-    rows = dict(re.findall(r"^\| `(\w+\.\w+)` \| `(.*?)` \|", MANUAL, re.MULTILINE))
-    settings = [each for plugin in built_in for each in server.ctx.config.all(plugin.name)]
-    assert settings
-    assert [each.key for each in settings if each.key not in rows] == []
-    assert [each.key for each in settings if json.loads(rows[each.key]) != each.default] == []
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    seen = Counter()
+    for heading in re.findall(r"^#+ (.*)", prose(page), re.MULTILINE):
+        slug = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+        yield f"{slug}-{seen[slug]}" if seen[slug] else slug
+        seen[slug] += 1
 
 
-async def test_every_api_route_is_named(server, built_in):
-    described = (await server.call("GET /openapi.json"))["paths"]
-    lines = {f"{method.upper()} {path}" for path in described for method in described[path]}
-    lines |= {line for plugin in built_in for line in plugin.routes}
-    routes = {line.replace(" /api/v1/", " /") for line in lines if " /api/v1/" in line}
-    assert {"GET /health", "GET /songs"} <= routes
-    assert sorted(route for route in routes if f"`{route}`" not in MANUAL) == []
+def links(page):
+    """Each link to a file of the project, as that file and an anchor."""
+    text = re.sub(r"`[^`]*`", "", prose(page))
+    for link in re.findall(r'(?:\]\(|src=")([^)"\s]+)', text):
+        if "://" not in link:
+            path, _, anchor = link.partition("#")
+            yield (page.parent / path).resolve() if path else page, anchor
+
+
+def test_the_reference_is_up_to_date():
+    check = [sys.executable, DOCS / "generate.py", "--check"]
+    result = subprocess.run(check, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_every_link_and_anchor_is_there():
+    found = [(page, *link) for page in PAGES for link in links(page)]
+    places = {page: set(anchors(page)) for page in PAGES}
+    broken = [
+        f"{page.relative_to(ROOT)}: {target.name}#{anchor}"
+        for page, target, anchor in found
+        if not target.exists() or (anchor and anchor not in places.get(target, ()))
+    ]
+    assert len(found) > 500 and broken == []
+
+
+def test_every_page_and_picture_is_reached_from_the_index():
+    indexes = DOCS.rglob("README.md")
+    listed = {target for index in indexes for target, _ in links(index)}
+    assert set(DOCS.rglob("*.md")) - listed == {DOCS / "README.md"}
+    shown = {target for page in PAGES for target, _ in links(page)}
+    assert set((DOCS / "pictures").iterdir()) - shown == set()
+
+
+def test_the_pages_that_the_code_names_are_there():
+    files = [each for name in ("kernel", "plugins") for each in (ROOT / name).rglob("*.[pj][ys]")]
+    files += (ROOT / "contrib/deploy").iterdir()
+    named = {name for each in files for name in re.findall(rb"docs/[\w/-]+\.md", each.read_bytes())}
+    assert named and [name for name in named if not (ROOT / name.decode()).exists()] == []
+
+
+@pytest.mark.parametrize("name", built_in_specs())
+def test_the_example_of_a_hook_fits_it(name):
+    page = (DOCS / "reference/plugins/hooks.md").read_text(encoding="utf-8")
+    example = {"hookimpl": hookimpl}
+    exec(re.search(rf"### {name}\n.*?```python\n(.*?)```", page, re.DOTALL)[1], example)
+    assert hooks_of(type("Example", (), {name: example[name]})) == {built_in_specs()[name]: name}

@@ -10,7 +10,7 @@ import pytest
 import soundpost
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ("*/plugins/*.md", "reference/http-api.md")
+PAGES = ("*/plugins/*.md",)
 MANUAL = "".join(
     each.read_text(encoding="utf-8") for name in PAGES for each in (ROOT / "docs").glob(name)
 )

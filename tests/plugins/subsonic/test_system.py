@@ -1,32 +1,14 @@
 """The user, scans, and what Soundpost has no data for."""
 
-import re
 from io import BytesIO
-from pathlib import Path
 
 from plugins.subsonic.support import column
 from soundpost.testing import PASSWORD, make_audio
-from soundpost_plugins.subsonic.endpoints import ENDPOINTS
 from soundpost_plugins.subsonic.endpoints.system import NOT_OFFERED
 
-MANUAL = Path(__file__).resolve().parents[3] / "docs/reference/subsonic.md"
 
-
-def documented(row):
-    table = MANUAL.read_text(encoding="utf-8").split("## Endpoints")[1].split("\n## ")[0]
-    return re.findall(r"`(\w+)`", "".join(re.findall(rf"^\| {row} \|.*", table, re.MULTILINE)))
-
-
-def test_the_manual_lists_exactly_the_endpoints_that_exist():
-    assert sorted(documented("[^|]+")) == sorted(ENDPOINTS)
-    assert sorted(documented("Refused with error 50")) == sorted(NOT_OFFERED)
-
-
-async def test_what_has_no_data_is_validly_empty(app, ids):
-    names = documented("Always empty")
-    assert names
-    for name in names:
-        assert not any((await app(name, id=ids["Émile"]) or {}).values()), name
+async def test_there_are_validly_no_videos(app):
+    assert not any((await app("getVideos") or {}).values())
 
 
 async def test_what_is_not_offered_is_error_50(bare):
