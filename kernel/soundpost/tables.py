@@ -119,8 +119,11 @@ def raw_rows(query: Any) -> list[Any]:
 
 def raw_rows_in(query: Any, column: Any, values: Iterable[Any]) -> list[Any]:
     """Like `raw_rows`, where `column` is among `values`, of which there may be any number."""
-    parts = peewee.chunked(values, 500)
-    return [row for part in parts for row in raw_rows(query.where(column.in_(part)))]
+    stored, rows = map(getattr(column, "db_value", lambda value: value), values), []
+    while part := list(islice(stored, 500)):  # as one node, which is much quicker to build
+        slots = peewee.SQL(f"({','.join([current.database.param] * len(part))})", part)
+        rows += raw_rows(query.where(column.in_(slots)))
+    return rows
 
 
 def sql_rows(sql: str, *values: Any) -> list[Any]:

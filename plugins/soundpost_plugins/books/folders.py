@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from soundpost import display_path, library
-from soundpost.library import AnyOf, Has, Where
+from soundpost.library import AnyOf, Where
 
 
 def prefixes(folders: Iterable[str], roots: Sequence[Path]) -> set[str]:
@@ -27,6 +27,7 @@ def changes(starts: Iterable[str]) -> dict[int, dict[str, str]]:
     copies = library.copies().with_missing()
     inside = [Where("file_path", "starts_with", start) for start in starts]
     wanted = set(copies.where(AnyOf(*inside)).ids()) if inside else set()
-    files = copies.where(Where("folder", "is_set"), Has("song", Where("is_book", "is_set")))
+    books = library.songs().with_missing().where(Where("is_book", "is_set")).ids()
+    files = copies.where(Where("folder", "is_set"), Where("song_id", "in", books))
     marked = {copy.id for copy in files.all() if copy.fields.get("kind") == "audiobook"}
     return {id: {"kind": "audiobook" if id in wanted else ""} for id in wanted ^ marked}

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from soundpost import Lyrics, Tags, fold
@@ -61,17 +62,15 @@ def fields_in(tags: TagValues, artist_separators: Sequence[str] = ()) -> dict[st
 def _tagged(tags: TagValues, artist_separators: Sequence[str]) -> dict[str, Any]:
     """Only the fields that have a tag, so that a longer table makes no file slower to read."""
     said: dict[str, Any] = {}
+    separators = tuple(artist_separators)
     for tag, typed in tags.items():
-        if tag in _BY_TAG and (values := texts(typed, lines=tag in _WITH_LINES)):
-            for field in _BY_TAG[tag]:
-                # A total may be there already, from after a slash.
-                said[field.name] = said.get(field.name) or _parsed(field, values, artist_separators)
-                if field.total and (match := _NUMBER.match(values[0])) and match[2]:
-                    total = _parsed(FIELDS[field.total], [match[2]])
-                    said[field.total] = total or said.get(field.total, 0)
+        if tag in _BY_TAG:
+            for name, value, overrules in _said_by(tag, separators, *typed):
+                if overrules or not said.get(name):
+                    said[name] = value
     for field, tag in _FALLBACKS:
         if tag in tags and not said.get(field.name) and (values := texts(tags[tag])):
-            said[field.name] = _parsed(field, values, artist_separators)
+            said[field.name] = _parsed(field, values, separators)
     for name, credit in _NAME_LISTS.items():
         if "/" in said.get(name, "") and ";" not in said[name]:
             said[name] = _split_at_slashes(said[name], said.get(credit, ""))
@@ -80,6 +79,19 @@ def _tagged(tags: TagValues, artist_separators: Sequence[str]) -> dict[str, Any]
     for name, tag in _OPUS_GAINS.items():
         if tag in tags and said.get(name) is None:
             said[name] = _opus_gain(texts(tags[tag]))
+    return said
+
+
+@lru_cache(maxsize=128)  # an album's tracks repeat most of their tags
+def _said_by(tag: str, separators: tuple[str, ...], *typed: str) -> list[tuple[str, Any, bool]]:
+    """Fields and their values. Only a total after a slash overrules what another tag says."""
+    said = []
+    if values := texts(typed, lines=tag in _WITH_LINES):
+        for field in _BY_TAG[tag]:
+            said.append((field.name, _parsed(field, values, separators), False))
+            if field.total and (match := _NUMBER.match(values[0])) and match[2]:
+                total = _parsed(FIELDS[field.total], [match[2]])
+                said.append((field.total, total, bool(total)))
     return said
 
 

@@ -1,7 +1,9 @@
 """One pass over the library. Listing, reading and writing all go on at the same time."""
 
 import asyncio
+import pickle
 import time
+import zlib
 from collections.abc import Awaitable, Iterable, Iterator
 from typing import TypeVar
 
@@ -56,7 +58,8 @@ class Pipeline:
         self._reimport = reimport
         self._recount = recount
         self._known: dict[str, KnownFolder] = {}
-        self._changed: asyncio.Queue[list[tuple[Folder, str]] | None] = asyncio.Queue()
+        # Packed, since a first scan has listed the whole library long before it has read it.
+        self._changed: asyncio.Queue[bytes | None] = asyncio.Queue()
         # Files in the order listed, with the bytes reserved. A folder follows its last file.
         self._readings: asyncio.Queue[tuple[Reading | Visit, int] | None] = asyncio.Queue(
             READ_AHEAD
@@ -99,7 +102,7 @@ class Pipeline:
                 else:
                     changed.append((folder, signature))
             for some in _in_groups(changed):
-                self._changed.put_nowait(some)
+                self._changed.put_nowait(zlib.compress(pickle.dumps(some), 1))
         self.vanished = sorted(filter(walk.covers, unseen))
         self._job.step = "importing"
         self._changed.put_nowait(None)
@@ -114,7 +117,8 @@ class Pipeline:
         return listed
 
     async def _read(self, tasks: asyncio.TaskGroup) -> None:
-        while folders := await self._changed.get():
+        while packed := await self._changed.get():
+            folders: list[tuple[Folder, str]] = pickle.loads(zlib.decompress(packed))
             plans = [await self._plan(*each) for each in folders]
             if pictured := [visit for visit, _ in plans if visit.folder.covers]:
                 for visit, problem in await in_thread(read_pictures, pictured):

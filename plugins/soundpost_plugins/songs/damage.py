@@ -1,13 +1,22 @@
 """Telling a file that was cut short from a whole one."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache
+from peewee import SQL
 
-from soundpost import AudioInfo, Context, Invalid, SoundpostError, hookspecs, library, on_disk
+from soundpost import (
+    AudioInfo,
+    Context,
+    Invalid,
+    SoundpostError,
+    hookspecs,
+    library,
+    on_disk,
+    raw_rows,
+)
 from soundpost.library import Copy, Has, Where
 
 SLACK = 1.0  # seconds: encoders pad, and not every container says how long its last packet is
@@ -59,9 +68,9 @@ async def check_changed(ctx: Context[Any], since: float) -> None:
     """Check the files of the changed songs that have another copy to play from."""
 
     def read() -> list[Copy]:
+        by_song = library.copies().subquery("song_id").group_by(SQL("1"))
+        several = [id for (id,) in raw_rows(by_song.having(SQL("COUNT(*) > 1")))]
         changed = library.copies().where(Has("song", Where("updated_at", "at_least", since)))
-        pairs = changed.rows(["id", "song_id"])
-        counts = Counter(song for _, song in pairs)
-        return changed.load(id for id, song in pairs if counts[song] > 1)
+        return changed.where(Where("song_id", "in", several)).all()
 
     await check(ctx, await ctx.store.read(read, slow=True))
