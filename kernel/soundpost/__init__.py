@@ -44,8 +44,7 @@ from soundpost.network.replies import read_reply
 from soundpost.network.requests import Gone, open_url, read_body, read_json
 from soundpost.network.service import Network
 from soundpost.pieces import PIECE, LongList, ReplyBody
-from soundpost.processes import child_process
-from soundpost.programs import Program
+from soundpost.programs import Program, child_process
 from soundpost.protocols.backup import BackupPart, BackupSongs
 from soundpost.protocols.fingerprints import (
     CHROMAPRINT,
@@ -62,7 +61,7 @@ from soundpost.settings import MASK, Config, NoSettings, Setting, check_absolute
 from soundpost.store import Store
 from soundpost.tables import Counter, PathField, Table, raw_rows, raw_rows_in, sql_rows, sql_rows_in
 from soundpost.text import display_path, fold, same_name
-from soundpost.threads import in_thread, on_disk
+from soundpost.threads import in_thread, on_disk, start_in_thread
 from soundpost.users.values import Access, Permission, User
 from soundpost.users.writer import UserWriter
 from soundpost.values import (
@@ -202,6 +201,7 @@ __all__ = [
     "setting",
     "sql_rows",
     "sql_rows_in",
+    "start_in_thread",
     "structure",
     "timestamp",
     "without_secrets",

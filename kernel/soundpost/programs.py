@@ -1,23 +1,36 @@
-"""Running a program to its end, so that it never outlives its caller."""
+"""Running a program, so that it neither holds up the event loop nor outlives its caller."""
 
 import asyncio
 import os
 import signal
 import subprocess
 import sys
-import threading
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Coroutine,
+    Mapping,
+    Sequence,
+)
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import IO, Any
 
 from soundpost.errors import Invalid
-from soundpost.processes import KILL_WAIT
-from soundpost.threads import in_thread
+from soundpost.threads import start_in_thread
+
+if sys.platform == "win32":
+    from asyncio.windows_utils import Popen  # whose pipes the loop can watch
+else:
+    from subprocess import Popen
 
 CHUNK = 64 * 1024
 LONGEST_LOG = 256 * 1024
 NICEST = 19
+KILL_WAIT = 1  # seconds; a process that is stuck on a frozen share may not die
 # The folder of installed plugins is added as a site, since an editable one is a .pth file there.
 _BOOTSTRAP = (
     "import os, runpy, site, sys; sys.path[:] = sys.argv.pop(1).split(os.pathsep); "
@@ -31,26 +44,73 @@ def python_command(site_dir: Path, module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-c", _BOOTSTRAP, path, str(site_dir), module, *arguments]
 
 
-def _start(
-    command: Sequence[str], environment: Mapping[str, str], low_priority: bool, is_fed: bool
-) -> subprocess.Popen[bytes]:
-    def start(**options: Any) -> subprocess.Popen[bytes]:
-        pipe = subprocess.PIPE
-        stdin = pipe if is_fed else subprocess.DEVNULL
-        env = {**os.environ, **environment}
-        return subprocess.Popen(
-            command, 0, stdin=stdin, stdout=pipe, stderr=pipe, env=env, **options
-        )
+class _Process(AsyncExitStack):
+    """A process and its pipes, which end with the block."""
 
-    if not low_priority:
-        return start(start_new_session=True)
-    if sys.platform == "win32":
-        return start(creationflags=subprocess.IDLE_PRIORITY_CLASS)
-    # Only a group of its own: Linux may give each session an equal share, however nice it is.
-    process = start(process_group=0)
-    with suppress(OSError):
-        os.setpriority(os.PRIO_PGRP, process.pid, NICEST)
-    return process
+    async def start(self, command: Sequence[str], **options: Any) -> Popen[bytes]:
+        """Not asyncio's way, since a start hangs while a file on a frozen FUSE share is open."""
+        starting = start_in_thread(Popen, command, bufsize=0, stdout=PIPE, **options)
+        try:
+            process: Popen[bytes] = await asyncio.wrap_future(starting)
+        except asyncio.CancelledError:
+            starting.add_done_callback(_abandon)
+            raise
+        self.ended = asyncio.wrap_future(start_in_thread(process.wait))
+        self.callback(self.ended.cancel)
+        self.push_async_callback(asyncio.wait, [self.ended], timeout=KILL_WAIT)
+        for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
+            self.callback(pipe.close)
+        self.callback(_kill, process)
+        return process
+
+    async def reader(self, pipe: IO[bytes] | None, limit: int = CHUNK) -> asyncio.StreamReader:
+        protocol = asyncio.StreamReaderProtocol(reader := asyncio.StreamReader(limit))
+        transport, _ = await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, pipe)
+        self.callback(transport.close)
+        return reader
+
+    async def writer(self, pipe: IO[bytes] | None) -> asyncio.StreamWriter:
+        loop = asyncio.get_running_loop()
+        protocol = asyncio.StreamReaderProtocol(asyncio.StreamReader())
+        transport, _ = await loop.connect_write_pipe(lambda: protocol, pipe)
+        self.callback(_abort, transport)
+        return asyncio.StreamWriter(transport, protocol, None, loop)
+
+    def task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self.callback((task := asyncio.create_task(work)).cancel)
+        return task
+
+
+def _abort(transport: asyncio.WriteTransport) -> None:
+    if transport.get_write_buffer_size() or not transport.is_closing():
+        transport.abort()
+
+
+def _kill(process: Popen[bytes]) -> None:
+    if process.returncode is None:
+        with suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                process.kill()
+            else:  # its children too, since it may be a script
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _abandon(starting: Future[Popen[bytes]]) -> None:
+    if not (starting.cancelled() or starting.exception()):
+        _kill(starting.result())
+        start_in_thread(starting.result().communicate)
+
+
+@asynccontextmanager
+async def child_process(
+    command: Sequence[str], *, longest_line: int = CHUNK
+) -> AsyncIterator[tuple[asyncio.StreamReader, asyncio.WriteTransport]]:
+    """Run a program until the block ends, and give its standard output and input."""
+    async with _Process() as child:
+        # In a group of its own, Ctrl-C reaches only the server, which then ends it.
+        process = await child.start(command, stdin=PIPE, process_group=0)
+        writer = await child.writer(process.stdin)
+        yield await child.reader(process.stdout, longest_line), writer.transport
 
 
 class Program:
@@ -66,11 +126,6 @@ class Program:
         self._command = command
         self._environment = environment
         self._low_priority = low_priority
-        self._process: subprocess.Popen[bytes] | None = None
-        self._is_wanted = True
-        self._started = threading.Event()
-        self._writing = threading.Lock()
-        self._feed_failure: Exception | None = None
         self._status: int | None = None
         self.log = ""
 
@@ -84,36 +139,17 @@ class Program:
 
         `feed` is its standard input. If that fails, so does the run, with the same error.
         """
-        loop, chunks, taken = (
-            asyncio.get_running_loop(),
-            asyncio.Queue[bytes](),
-            threading.Semaphore(0),
-        )
-
-        def hand_over(chunk: bytes) -> None:
-            loop.call_soon_threadsafe(chunks.put_nowait, chunk)
-            taken.acquire()
-
-        # In a thread, since starting a process hangs while a file on a frozen FUSE share is open.
-        running = asyncio.create_task(in_thread(self._run, hand_over, feed is not None))
-        feeding = asyncio.create_task(self._feed(feed)) if feed else None
-        running.add_done_callback(lambda _: chunks.put_nowait(b""))
-        try:
-            while chunk := await chunks.get():
+        async with _Process() as child:
+            process = await self._start(child, PIPE if feed else DEVNULL)
+            output, log = await child.reader(process.stdout), await child.reader(process.stderr)
+            listening = child.task(self._listen(log))
+            feeding = feed and child.task(_feed(process, await child.writer(process.stdin), feed))
+            while chunk := await output.read(CHUNK):
                 yield chunk
-                taken.release()
-            self._status = running.result()
-        finally:
-            self._is_wanted = False
-            self._kill()
-            self._started.set()
-            taken.release()
-            if feeding:
-                feeding.cancel()
-            await asyncio.wait([running, feeding or running], timeout=KILL_WAIT)
-            running.cancel()
-        if self._feed_failure:
-            raise self._feed_failure
+            await listening
+            self._status = await asyncio.shield(child.ended)
+            if feeding and feeding.done():
+                feeding.result()
         if self._status:
             raise Invalid(self.complaint)
 
@@ -121,50 +157,35 @@ class Program:
         """Run it to its end, and return its standard output."""
         return b"".join([chunk async for chunk in self.output(feed)])
 
-    async def _feed(self, chunks: AsyncIterable[bytes]) -> None:
-        try:
-            async for chunk in chunks:
-                if chunk:
-                    await in_thread(self._write, chunk)
-            await in_thread(self._write, b"")
-        except Exception as error:  # an end of input would pass for the end of the audio
-            self._feed_failure, self._is_wanted = error, False
-            self._kill()
+    async def _start(self, child: _Process, stdin: int) -> Popen[bytes]:
+        options = {"stdin": stdin, "stderr": PIPE, "env": {**os.environ, **self._environment}}
+        if not self._low_priority:
+            return await child.start(self._command, start_new_session=True, **options)
+        if sys.platform == "win32":
+            idle = subprocess.IDLE_PRIORITY_CLASS
+            return await child.start(self._command, creationflags=idle, **options)
+        # Only a group of its own: Linux may give each session an equal share, however nice it is.
+        process = await child.start(self._command, process_group=0, **options)
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PGRP, process.pid, NICEST)
+        return process
 
-    def _write(self, chunk: bytes) -> None:
-        """An empty chunk ends the input. A program that has read enough takes no more."""
-        self._started.wait()
-        if self._process and (stdin := self._process.stdin):
-            with self._writing, suppress(OSError, ValueError):
-                if not chunk:
-                    stdin.close()
-                while chunk:
-                    chunk = chunk[stdin.write(chunk) :]
-
-    def _run(self, hand_over: Callable[[bytes], None], is_fed: bool) -> int:
-        with _start(self._command, self._environment, self._low_priority, is_fed) as process:
-            assert process.stdout
-            self._process = process
-            self._started.set()
-            listening = threading.Thread(target=self._listen, args=[process.stderr], daemon=True)
-            listening.start()
-            while self._is_wanted and (chunk := process.stdout.read(CHUNK)):
-                hand_over(chunk)
-            if not self._is_wanted:
-                self._kill()
-            listening.join()
-            self._write(b"")
-        return process.returncode
-
-    def _listen(self, stream: IO[bytes]) -> None:
-        while said := stream.read(CHUNK):
+    async def _listen(self, log: asyncio.StreamReader) -> None:
+        while said := await log.read(CHUNK):
             if len(self.log) < LONGEST_LOG:
                 self.log += said.decode(errors="replace")
 
-    def _kill(self) -> None:
-        if (process := self._process) and process.returncode is None:
-            with suppress(ProcessLookupError, PermissionError):
-                if sys.platform == "win32":
-                    process.kill()
-                else:  # its children too, since it may be a script
-                    os.killpg(process.pid, signal.SIGKILL)
+
+async def _feed(
+    process: Popen[bytes], stdin: asyncio.StreamWriter, chunks: AsyncIterable[bytes]
+) -> None:
+    try:
+        async for chunk in chunks:
+            if not stdin.is_closing():  # a program that has read enough takes no more
+                stdin.write(chunk)
+                with suppress(ConnectionError):
+                    await stdin.drain()
+    except Exception:  # an end of input would pass for the end of the audio
+        _kill(process)
+        raise
+    stdin.close()

@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 
 from soundpost.testing import make_audio, until
+from soundpost.threads import MOST_IDLE
 from support import playlists
 from support.transcoding import listen, play
 
@@ -59,7 +60,7 @@ async def test_only_its_own_songs_wait_and_threads_do_not_pile_up(home, frozen):
     frozen.touch()
     asked = [f"GET /songs/{far}/{what}" for what in ("play", "lyric")]
     await abandon(server, *asked * 40)
-    await until(lambda: threads(server) <= before + 3, timeout=10)
+    await until(lambda: threads(server) <= before + 3 + MOST_IDLE, timeout=10)
     await the_rest_goes_on(home)
 
     waiting = asyncio.ensure_future(play(server, far))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import aiohttp
 
+from soundpost import threads
 from soundpost.host.plugins import TOPIC, Switch
 from soundpost.testing import until
 from support import playlists
@@ -32,11 +33,12 @@ async def leave_off(server, names):
 
 
 def holdings(server):
-    """What could leak. The loop's own pool of threads has a bound, and never shrinks."""
+    """What could leak. The pools of idle threads have bounds, and never shrink."""
     kernel, held = server._kernel, Counter()
     held.update(f"task {task.get_coro().__qualname__}" for task in asyncio.all_tasks())
-    threads = (re.sub(r"\d+", "", thread.name) for thread in threading.enumerate())
-    held.update(f"thread {name}" for name in threads if name != "asyncio_")
+    names = (re.sub(r"\d+", "", thread.name) for thread in threading.enumerate())
+    held.update(f"thread {name}" for name in names if name != "asyncio_")
+    held["thread blocking"] -= len(threads._idle)
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             if int(stat.read_text().rpartition(")")[2].split()[1]) == os.getpid():

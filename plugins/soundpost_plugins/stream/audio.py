@@ -11,7 +11,15 @@ from contextlib import ExitStack, aclosing, closing, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from soundpost import NotFound, SoundpostError, SourceError, Unavailable, display_path, on_disk
+from soundpost import (
+    NotFound,
+    SoundpostError,
+    SourceError,
+    Unavailable,
+    display_path,
+    on_disk,
+    start_in_thread,
+)
 from soundpost_plugins.stream import deleting
 
 DRAFT = ".soundpost-draft"
@@ -245,7 +253,7 @@ class AudioFile:
         if self.is_draft and not self._using.locked():
             self._close()
         else:  # on a frozen share even this hangs
-            threading.Thread(target=self._close, daemon=True).start()
+            start_in_thread(self._close)
 
     def _close(self) -> None:
         # A thread that is using it must not find another file under its descriptor. One that
