@@ -1,4 +1,4 @@
-"""What plugins are doing, and how a command learns that of a server: from a file that it keeps."""
+"""What plugins are doing, and how a command learns that of a server: by asking for a file."""
 
 import asyncio
 import os
@@ -13,8 +13,9 @@ import orjson
 from soundpost.convert import structure, to_json
 from soundpost.files import atomic_path, try_lock
 from soundpost.host.hooks import CallStats
+from soundpost.threads import in_thread
 
-PUBLISH_INTERVAL = 0.25
+POLL_INTERVAL = 0.25
 PATIENCE = 35  # a plugin has 30 s to start
 
 
@@ -65,12 +66,11 @@ class ServerStatus:
         return None
 
     async def publish(self, status: Callable[[], Status]) -> None:
-        """Keep the file current. An idle server writes nothing, so that disks can sleep."""
-        published = b""
+        """Write the file whenever a command has deleted it. So an idle server's disk can sleep."""
         while True:
-            if (content := to_json(status())) != published:
-                await asyncio.to_thread(_write, self._file, published := content)
-            await asyncio.sleep(PUBLISH_INTERVAL)
+            if not await in_thread(os.path.exists, self._file):
+                await in_thread(_write, self._file, to_json(status()))
+            await asyncio.sleep(POLL_INTERVAL)
 
     def is_running(self) -> bool:
         if unlock := try_lock(self._lock):
@@ -80,11 +80,13 @@ class ServerStatus:
     async def plugins(self, revision: int) -> list[PluginInfo] | None:
         """The server's plugins, once it has seen that revision. None if no server runs."""
         give_up = time.monotonic() + PATIENCE
+        self._file.unlink(missing_ok=True)
         while self.is_running() and time.monotonic() < give_up:
             with suppress(FileNotFoundError):
                 status: Status = structure(orjson.loads(self._file.read_bytes()), Status, "status")
                 if status.revision >= revision:
                     return status.plugins
+                self._file.unlink()
             await asyncio.sleep(0.05)
         return None
 
