@@ -9,7 +9,6 @@ import secrets
 import time
 from typing import Any, NamedTuple
 
-import jwt
 from aiohttp import web
 
 from soundpost import Context, Identity, NotFound, Unauthorized, User
@@ -95,6 +94,8 @@ class Sessions:
 
 
 def _issue(account: AccountRow, client_id: str, client_info: str) -> Tokens:
+    import jwt
+
     now, signed = int(time.time()), {}
     for kind, lifetime in LIFETIMES.items():
         row = TokenRow.create(
@@ -129,6 +130,8 @@ def _holder(token: str) -> _Holder:
 
 
 def _verify(token: str, kind: str) -> tuple[AccountRow, TokenRow]:
+    import jwt
+
     refusal = Unauthorized(f"This is not a valid {kind} token, or it has expired or been revoked")
     if not token.isascii():
         raise refusal

@@ -3,7 +3,6 @@
 from typing import Any
 
 import aiohttp
-import jwt
 from attrs import Factory, frozen
 from cachetools import TTLCache
 
@@ -92,6 +91,8 @@ class OpenId:
         )
 
     async def _claims(self, endpoints: Endpoints, token: str) -> dict[str, Any]:
+        import jwt
+
         client_id = self._ctx.settings.client_id
         try:
             keys = jwt.PyJWKSet.from_dict(await self._json(endpoints.jwks_uri))

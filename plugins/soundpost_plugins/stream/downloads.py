@@ -17,7 +17,7 @@ from soundpost import (
     open_url,
     read_body,
 )
-from soundpost_plugins.stream import dash, hls, hls_reading, sniffing
+from soundpost_plugins.stream import hls, hls_reading, sniffing
 from soundpost_plugins.stream.segments import LARGEST_MANIFEST, Segment, Site, head_of
 
 NO_TIMEOUT = aiohttp.ClientTimeout(total=None)  # the caller's deadlines apply to any kind of source
@@ -74,6 +74,8 @@ async def _listed(site: Site, reply: aiohttp.ClientResponse, head: bytes) -> lis
         return None
     manifest = head + await read_body(reply, LARGEST_MANIFEST)
     if not is_m3u:
+        from soundpost_plugins.stream import dash
+
         if segments := await in_thread(dash.recording, reply.url, manifest):
             return segments
         raise SourceError("The DASH manifest names no segments")

@@ -6,7 +6,6 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, NamedTuple
 
-import m3u8
 from yarl import URL
 
 from soundpost import SourceError, in_thread
@@ -116,6 +115,8 @@ async def _load(site: Site, url: URL) -> Playlist:
 
 
 def _parse(url: URL, text: str) -> Playlist:
+    import m3u8
+
     require_few(text.count("#EXTINF"))
     if text.count("#EXT-X-KEY") > MOST_KEYS:
         raise SourceError(f"The HLS playlist has more than the limit of {MOST_KEYS:,} keys")

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import aiohttp
 from attrs import field, frozen
-from cryptography.hazmat.primitives import padding
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from yarl import URL
 
 from soundpost import SourceError, open_url, read_body
@@ -111,6 +109,9 @@ class Site:
                 yield chunk
 
     async def _decrypted(self, segment: Segment) -> AsyncGenerator[bytes, None]:
+        from cryptography.hazmat.primitives import padding
+        from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
         assert segment.key
         async with self._open(segment.key) as reply:
             key = await read_body(reply, LARGEST_MANIFEST)

@@ -5,7 +5,6 @@ from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 import aiohttp
-import chardet
 from yarl import URL
 
 from soundpost import SourceError, open_url, read_body
@@ -95,6 +94,8 @@ class Tuner:
                 except asyncio.IncompleteReadError as end:
                     head = end.partial
                 if station_lists.is_list(response, head):
+                    import chardet
+
                     body = head + await read_body(response, LARGEST_PLAYLIST)
                     text = body.decode(chardet.detect(body)["encoding"] or "utf-8", "replace")
                     return Reply(site, response, b"", text)

@@ -6,7 +6,6 @@ import io
 import time
 
 from aiohttp import web
-from PIL import Image, ImageOps
 
 from soundpost import NotFound
 from soundpost_plugins.subsonic import chat
@@ -46,6 +45,8 @@ async def get_avatar(call: Call) -> web.Response:
 
 def _pattern(name: str) -> bytes:
     """A mirrored pattern of squares, whose shape and colour follow from the name."""
+    from PIL import Image, ImageOps
+
     hue, *noise = hashlib.sha256(name.encode()).digest()
     colour = bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue / 256, 0.45, 0.55))
     cells = (noise[y * CELLS + min(x, CELLS - 1 - x)] for y in range(CELLS) for x in range(CELLS))
