@@ -43,8 +43,8 @@ class Cluster:
         options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off -c max_connections=300"
         self._run("pg_ctl", "start", "--log=log", "-o", options)
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "--mode=fast")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "stop", f"--mode={mode}")
 
     def url(self, name):
         return f"postgresql://owner:not%2Ffor%40logs@127.0.0.1:{self.port}/{name}"
