@@ -1,11 +1,11 @@
 """Deciding what a listener gets: which copy, and its original or a transcode."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, closing, suppress
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, aclosing, closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import attrs
 
@@ -28,6 +28,7 @@ from soundpost_plugins.stream.delivery import Delivery
 from soundpost_plugins.stream.formats import needed_profile
 from soundpost_plugins.stream.responses import Chosen
 
+T = TypeVar("T")
 START_WAIT = 0.5  # seconds, after which other transcodes make way
 SIZE_WAIT = 10  # seconds that a range waits for a file whose size is not known yet
 LONG_SONG = 20 * 60  # seconds of audio that will not be ready by then
@@ -65,7 +66,8 @@ class Listening:
         if song.missing:
             failures.append(NotFound(f"The file of song {song.id} is missing: {song.file_path}"))
         slow: list[Song] = []
-        async for version, path, patience in self._attempts(song, slow):
+        attempts = await self._closed_later(self._attempts(song, slow))
+        async for version, path, patience in attempts:
             if self.client and (self.wanted or not path or version.span_start is not None):
                 await self.stack.enter_async_context(self.activity.responding(self.client, song.id))
             try:
@@ -78,7 +80,7 @@ class Listening:
                 failures.append(error)
         raise _summary(failures)
 
-    async def _attempts(self, song: Song, slow: list[Song]) -> AsyncIterator[Attempt]:
+    async def _attempts(self, song: Song, slow: list[Song]) -> AsyncGenerator[Attempt, None]:
         """A file that was `slow` to open may be on a frozen share, or on a disk that was asleep."""
 
         def again(patience: float | None) -> list[Attempt]:
@@ -86,9 +88,9 @@ class Listening:
             return [Attempt(version, version.path, patience) for version in versions]
 
         has_remote = False
-        async for version in self._in_order(song):
-            has_remote |= not version.path
-            yield Attempt(version, version.path, FILE_WAIT)
+        async for version in await self._closed_later(self._in_order(song)):
+            has_remote |= not (path := version.path)
+            yield Attempt(version, path, FILE_WAIT)
         fetcher = self.ctx.services.find(FETCHER)
         if fetcher and song.type == "local" and not has_remote:
             for attempt in again(WAKE_WAIT):
@@ -97,7 +99,7 @@ class Listening:
         for attempt in again(None):
             yield attempt
 
-    async def _in_order(self, song: Song) -> AsyncIterator[Song]:
+    async def _in_order(self, song: Song) -> AsyncGenerator[Song, None]:
         """The song, playing from each copy in turn. Most plays need only the first."""
         tried = None
         if self.resumed_copy in (None, song.copy_id) and not song.missing:
@@ -233,6 +235,10 @@ class Listening:
                 async with asyncio.timeout(SIZE_WAIT):
                     return await delivery.finished()
         return await delivery.playable()
+
+    async def _closed_later(self, items: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:
+        """Left to the collector, each costs a task."""
+        return await self.stack.enter_async_context(aclosing(items))
 
     def _own(self, audio: AudioFile) -> AudioFile:
         return self.stack.enter_context(closing(audio))
