@@ -2,16 +2,16 @@
 
 import inspect
 import math
-from collections.abc import Awaitable, Callable
-from functools import cached_property
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import attrs
 from aiohttp import web
 from multidict import MultiDict
 
-from soundpost import Access, Context, Invalid, NoSettings, Song, User
-from soundpost.library import Viewer
+from soundpost import PIECE, Access, Context, Invalid, NoSettings, Song, User
+from soundpost.library import Selection, Viewer
 from soundpost_plugins.metadata.api import METADATA
 from soundpost_plugins.subsonic import ids
 from soundpost_plugins.subsonic.changes import Changes
@@ -22,10 +22,12 @@ from soundpost_plugins.subsonic.views import Views
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
+View = Callable[..., list[Document]]
 Answer = Document | web.StreamResponse
 ENDPOINTS: dict[str, "Endpoint"] = {}
 LARGEST_NUMBER = 2**53
 LATEST_START = 10**7
+_ALL = slice(None)
 
 
 @attrs.define(kw_only=True, slots=False)
@@ -96,6 +98,19 @@ class Call:
     async def read(self, function: Callable[[], T], *, slow: bool = False) -> T:
         return await self.ctx.store.read(function, slow=slow)
 
+    def entries(self, song_ids: Sequence[int]) -> Iterable[Document]:
+        """Any number of songs, for an answer. Call it inside a read."""
+        return self.ctx.store.in_pieces(song_ids, self.views.songs)
+
+    def listed(
+        self, view: View, selection: Selection[Any], window: slice = _ALL
+    ) -> Iterable[Document]:
+        """The same for a selection, as one of the `views` shows it."""
+        start, stop, _ = window.indices(2 * LARGEST_NUMBER)
+        if len(first := view(selection, slice(start, min(stop, start + PIECE + 1)))) <= PIECE:
+            return first  # which has spared a query for the ids
+        return self.ctx.store.in_pieces(selection.ids(window), partial(remaining, view))
+
     async def answer(self, function: Callable[[], Document], *, slow: bool = False) -> web.Response:
         """Like `read`, and render there too, so that a long list stays off the event loop."""
         return await self.read(lambda: render(function(), self.parameters), slow=slow)
@@ -105,6 +120,12 @@ class Call:
 class Endpoint:
     answer: Callable[[Call], Awaitable[Answer]]
     access: Access
+
+
+def remaining(view: View, numbers: Sequence[int]) -> list[Document]:
+    """Leave out what has been merged since it was listed, or what it went into would come twice."""
+    found = {item["id"].rpartition("-")[2]: item for item in view(numbers)}
+    return [found[number] for number in map(str, numbers) if number in found]
 
 
 def as_number(text: str, name: str) -> float:

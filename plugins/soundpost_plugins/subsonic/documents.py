@@ -6,13 +6,12 @@ In XML a plain value is an attribute, `value` is the element's text, and a list 
 import importlib.metadata
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-import orjson
 from aiohttp import web
 
-from soundpost import SoundpostError
+from soundpost import LongList, ReplyBody, SoundpostError
 
 Document = dict[str, Any]
 NAMESPACE = "http://subsonic.org/restapi"
@@ -54,20 +53,24 @@ def without_blanks(fields: Document) -> Document:
 def render(content: Document, parameters: Mapping[str, str], *, ok: bool = True) -> web.Response:
     document = {"status": "ok" if ok else "failed", **_about(), **content}
     format, callback = parameters.get("f", "").lower(), parameters.get("callback", "")
+    reply, charset = ReplyBody(), None
     if not format.startswith("json"):
-        xml = _element("subsonic-response", {"xmlns": NAMESPACE, **document})
-        return web.Response(
-            text=f'<?xml version="1.0" encoding="UTF-8"?>{xml}', content_type="text/xml"
-        )
-    body = orjson.dumps({"subsonic-response": document})
-    if format == "jsonp" and _CALLBACK.fullmatch(callback):
-        return web.Response(
-            body=b"%b(%b);" % (callback.encode(), body), content_type="text/javascript"
-        )
-    return web.Response(body=body, content_type="application/json")
+        xml = _element("subsonic-response", {"xmlns": NAMESPACE, **document}, reply)
+        text = f'<?xml version="1.0" encoding="UTF-8"?>{xml}'.encode()
+        kind, charset = "text/xml", "utf-8"
+    else:
+        text, kind = reply.json({"subsonic-response": document}), "application/json"
+        if format == "jsonp" and _CALLBACK.fullmatch(callback):
+            text, kind = b"%b(%b);" % (callback.encode(), text), "text/javascript"
+    return web.Response(body=reply.filled(text), content_type=kind, charset=charset)
 
 
-def _element(name: str, content: Any) -> str:
+def _piece(name: str, children: list[Document]) -> bytes:
+    reply = ReplyBody()  # which stays without gaps, as long lists do not nest
+    return "".join([_element(name, child, reply) for child in children]).encode()
+
+
+def _element(name: str, content: Any, reply: ReplyBody) -> str:
     if not isinstance(content, dict):
         return f"<{name}>{_text(content)}</{name}>"
     if name in _WITHOUT_ATTRIBUTES:
@@ -75,13 +78,15 @@ def _element(name: str, content: Any) -> str:
     attributes, inside = "", ""
     for key, value in content.items():
         if (kind := type(value)) is list:
-            inside += "".join([_element(key, child) for child in value])
+            inside += "".join([_element(key, child, reply) for child in value])
         elif kind is dict:
-            inside += _element(key, value)
+            inside += _element(key, value, reply)
         elif key == "value" and name != "cueLine":  # there, the protocol has it as an attribute
             inside = _text(value) + inside
         elif kind is int or (kind is str and not _SPECIAL.search(value)):  # nearly always
             attributes += f' {key}="{value}"'
+        elif kind is LongList:
+            inside += reply.gap(value, partial(_piece, key))
         else:
             attributes += f' {key}="{_text(value)}"'
     return f"<{name}{attributes}>{inside}</{name}>"

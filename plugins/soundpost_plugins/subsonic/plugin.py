@@ -17,6 +17,7 @@ from soundpost import (
     SoundpostError,
     Unauthorized,
     hookimpl,
+    in_thread,
     route,
 )
 from soundpost_plugins.auth.api import ACCOUNTS
@@ -34,6 +35,7 @@ from soundpost_plugins.subsonic.radio_links import RadioRoutes
 from soundpost_plugins.subsonic.tables import AppRow, MessageRow, give_to_the_first_user
 
 LARGEST_FORM = 2 * 2**20
+LARGEST_ON_LOOP = 8 * 2**10
 MOST_PARAMETERS = 100_000
 LONGEST_PARAMETER = 10_000
 TOO_MANY = f"A request may have at most {MOST_PARAMETERS} parameters, counting each id"
@@ -85,7 +87,10 @@ class Subsonic(AppRoutes, PictureRoutes, RadioRoutes):
         try:
             call.body = await _body(request)
             if name != WITH_JSON_BODY:
-                parameters.extend(_form(call.body))
+                is_long = len(call.body) > LARGEST_ON_LOOP
+                parameters.extend(
+                    await in_thread(_form, call.body) if is_long else _form(call.body)
+                )
             answer = await self._answer(call)
         except SoundpostError as error:
             if request.writer.output_size:  # the audio has begun, and the router will cut it off

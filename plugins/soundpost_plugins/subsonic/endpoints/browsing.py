@@ -36,7 +36,7 @@ async def get_artists(call: Call) -> Answer:
 def get_artist(call: Call) -> Document:
     id = ids.number_in(call.required("id"), "artist")
     artist = _only(call.views.artists([id]), "artist", id)
-    artist["album"] = call.views.albums(albums_by(call.viewer, id))
+    artist["album"] = call.listed(call.views.albums, albums_by(call.viewer, id))
     return {"artist": artist}
 
 
@@ -44,7 +44,7 @@ def get_artist(call: Call) -> Document:
 def get_album(call: Call) -> Document:
     id = ids.number_in(call.required("id"), "album")
     album = _only(call.views.albums([id]), "album", id)
-    album["song"] = call.views.songs(songs_on(call.viewer, id))
+    album["song"] = call.listed(call.views.songs, songs_on(call.viewer, id))
     return {"album": album}
 
 

@@ -1,10 +1,11 @@
 """Where to take up listening again: the queue and bookmarks."""
 
 import time
+from collections.abc import Sequence
 
 from soundpost import NotFound, library
 from soundpost_plugins.subsonic import ids
-from soundpost_plugins.subsonic.call import Call, endpoint
+from soundpost_plugins.subsonic.call import Call, endpoint, remaining
 from soundpost_plugins.subsonic.documents import MISSING_PARAMETER, Document, Refusal
 from soundpost_plugins.subsonic.views import when
 
@@ -32,16 +33,16 @@ async def save_play_queue(call: Call) -> Document:
 @endpoint("getPlayQueue", "getPlayQueueByIndex", access="guest", slow=True)
 def get_play_queue(call: Call) -> Document:
     saved, by_index = library.queue(call.viewer), call.name.endswith("Index")
-    entries, index = call.views.songs(saved.song_ids), saved.current
+    songs, index = saved.song_ids, saved.current
     queue: Document = {
         "username": call.username,
         "changed": when(saved.changed_at),
         "changedBy": saved.changed_by,
     }
-    if entries:
+    if songs:
         queue["position"] = saved.position_ms
-        queue |= {"currentIndex": index} if by_index else {"current": entries[index]["id"]}
-    return {"playQueueByIndex" if by_index else "playQueue": queue | {"entry": entries}}
+        queue |= {"currentIndex": index} if by_index else {"current": str(songs[index])}
+    return {"playQueueByIndex" if by_index else "playQueue": queue | {"entry": call.entries(songs)}}
 
 
 @endpoint("createBookmark", access="guest")
@@ -63,15 +64,19 @@ async def delete_bookmark(call: Call) -> Document:
 @endpoint("getBookmarks", access="guest")
 def get_bookmarks(call: Call) -> Document:
     marks = library.bookmarks(call.viewer)
-    bookmarks = [
-        {
-            "position": mark.position_ms,
-            "username": call.username,
-            "comment": mark.comment,
-            "created": when(mark.bookmarked_at),
-            "changed": when(mark.bookmark_changed_at),
-            "entry": song,
-        }
-        for mark, song in zip(marks.values(), call.views.songs(marks), strict=True)
-    ]
-    return {"bookmarks": {"bookmark": bookmarks}}
+
+    def show(song_ids: Sequence[int]) -> list[Document]:
+        return [
+            {
+                "position": mark.position_ms,
+                "username": call.username,
+                "comment": mark.comment,
+                "created": when(mark.bookmarked_at),
+                "changed": when(mark.bookmark_changed_at),
+                "entry": song,
+            }
+            for song in remaining(call.views.songs, song_ids)
+            if (mark := marks[int(song["id"])])
+        ]
+
+    return {"bookmarks": {"bookmark": call.ctx.store.in_pieces(list(marks), show)}}

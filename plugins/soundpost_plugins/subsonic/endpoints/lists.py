@@ -53,7 +53,7 @@ async def get_album_list(call: Call) -> Answer:
 
 
 @endpoint("getRandomSongs", access="guest")
-async def get_random_songs(call: Call) -> Document:
+async def get_random_songs(call: Call) -> Answer:
     songs, window = (
         (await chosen_scope(call)).songs.where(ONLY_MUSIC),
         _window(call, "size", "", 10),
@@ -63,16 +63,16 @@ async def get_random_songs(call: Call) -> Document:
         songs = songs.where(from_years(*years))
     if genre := call.text("genre"):
         songs = songs.where(Where("genre", "is", genre))
-    drawn = await call.read(lambda: call.views.songs(songs.order_by("random").ids(window)))
-    return {"randomSongs": {"song": drawn}}
+    drawn = songs.order_by("random")
+    return await call.answer(lambda: {"randomSongs": {"song": call.entries(drawn.ids(window))}})
 
 
 @endpoint("getSongsByGenre", access="guest")
-async def get_songs_by_genre(call: Call) -> Document:
+async def get_songs_by_genre(call: Call) -> Answer:
     of_genre = Where("genre", "is", call.required("genre"))
     songs = (await chosen_scope(call)).songs.where(of_genre, ONLY_MUSIC)
     songs, window = songs.order_by(*BY_ALBUM), _window(call, "count", "offset", 10)
-    return {"songsByGenre": {"song": await call.read(lambda: call.views.songs(songs.ids(window)))}}
+    return await call.answer(lambda: {"songsByGenre": {"song": call.entries(songs.ids(window))}})
 
 
 def _keyword(query: str) -> str:
@@ -94,11 +94,15 @@ async def search(call: Call) -> Answer:
 
     def read() -> Document:
         found = {
-            "artist": views.artists(
-                scope.artists.where(matching).order_by("relevance", "name"), artists
+            "artist": call.listed(
+                views.artists, scope.artists.where(matching).order_by("relevance", "name"), artists
             ),
-            "album": view_albums(scope.albums.where(matching).order_by("relevance"), albums),
-            "song": views.songs(scope.songs.where(matching).order_by("relevance"), songs),
+            "album": call.listed(
+                view_albums, scope.albums.where(matching).order_by("relevance"), albums
+            ),
+            "song": call.listed(
+                views.songs, scope.songs.where(matching).order_by("relevance"), songs
+            ),
         }
         return {f"searchResult{call.name[-1]}": found}
 

@@ -101,15 +101,14 @@ async def get_starred(call: Call) -> Answer:
         ]
 
     def read() -> Document:
+        artists = scope.artists.where(STARRED).order_by("-starred_at", "-star_order")
         albums = scope.albums.where(STARRED).order_by("-starred_at", "-star_order")
         found = {
-            "artist": views.artists(
-                scope.artists.where(STARRED).order_by("-starred_at", "-star_order")
-            ),
-            "album": views.albums(albums)
+            "artist": call.listed(views.artists, artists),
+            "album": call.listed(views.albums, albums)
             if by_tags
             else views.albums_as_directories(albums) + starred_directories(),
-            "song": views.songs(scope.songs.where(STARRED).order_by("-star_order")),
+            "song": call.listed(views.songs, scope.songs.where(STARRED).order_by("-star_order")),
         }
         return {"starred2" if by_tags else "starred": found}
 

@@ -1,13 +1,13 @@
 """Playlists, which are the same ones as in the rest of the server."""
 
-from soundpost import Invalid
+from collections import Counter
+
+from soundpost import Invalid, in_thread
 from soundpost_plugins.playlists.api import PLAYLISTS, Playlist
 from soundpost_plugins.subsonic import ids
-from soundpost_plugins.subsonic.call import Call, endpoint
+from soundpost_plugins.subsonic.call import Answer, Call, endpoint
 from soundpost_plugins.subsonic.documents import Document, without_blanks
 from soundpost_plugins.subsonic.views import cover_art, when
-
-LONGEST_QUICK = 500
 
 
 def _describe(call: Call, playlist: Playlist) -> Document:
@@ -27,14 +27,14 @@ def _describe(call: Call, playlist: Playlist) -> Document:
     }
 
 
-async def _with_songs(call: Call, id: int) -> Document:
+async def _with_songs(call: Call, id: int) -> Answer:
     playlists = call.ctx.services.get(PLAYLISTS)
     playlist, songs = (
         await playlists.get(call.viewer, id),
         await playlists.song_ids(call.viewer, id),
     )
-    entries = await call.read(lambda: call.views.songs(songs), slow=len(songs) > LONGEST_QUICK)
-    return {"playlist": _describe(call, playlist) | {"entry": entries}}
+    described = _describe(call, playlist)
+    return await call.answer(lambda: {"playlist": described | {"entry": call.entries(songs)}})
 
 
 def _playlist_id(call: Call, name: str) -> int:
@@ -43,6 +43,17 @@ def _playlist_id(call: Call, name: str) -> int:
 
 def _song_ids(call: Call, name: str) -> list[int]:
     return [ids.number_in(id) for id in call.each(name)]
+
+
+def _occurrences(songs: list[int], places: set[int]) -> list[tuple[int, int | None]]:
+    """The songs in these places, each with how often the list has had it by then."""
+    seen: Counter[int] = Counter()
+    found: list[tuple[int, int | None]] = []
+    for place, song in enumerate(songs[: max(places) + 1]):
+        seen[song] += 1
+        if place in places:
+            found.append((song, seen[song]))
+    return found
 
 
 @endpoint("getPlaylists", access="guest")
@@ -58,12 +69,12 @@ async def get_playlists(call: Call) -> Document:
 
 
 @endpoint("getPlaylist", access="guest")
-async def get_playlist(call: Call) -> Document:
+async def get_playlist(call: Call) -> Answer:
     return await _with_songs(call, _playlist_id(call, "id"))
 
 
 @endpoint("createPlaylist", access="guest")
-async def create_playlist(call: Call) -> Document:
+async def create_playlist(call: Call) -> Answer:
     playlists, songs = call.ctx.services.get(PLAYLISTS), _song_ids(call, "songId")
     if not call.text("playlistId"):
         made = await playlists.create(call.viewer, call.required("name"), songs)
@@ -78,9 +89,10 @@ async def create_playlist(call: Call) -> Document:
 @endpoint("updatePlaylist", access="guest")
 async def update_playlist(call: Call) -> Document:
     playlists, id = call.ctx.services.get(PLAYLISTS), _playlist_id(call, "playlistId")
-    added, present = _song_ids(call, "songIdToAdd"), await playlists.song_ids(call.viewer, id)
-    removed = set(call.each("songIndexToRemove"))
-    if not removed <= set(map(str, range(len(present)))):
+    added, indexes = _song_ids(call, "songIdToAdd"), call.each("songIndexToRemove")
+    present = await playlists.song_ids(call.viewer, id) if indexes else []
+    removed = {int(text) if text.isdecimal() and len(text) < 10 else -1 for text in indexes}
+    if not all(0 <= place < len(present) for place in removed):
         raise Invalid(f"songIndexToRemove must be below {len(present)}, the number of songs")
     await playlists.edit(
         call.viewer,
@@ -89,9 +101,11 @@ async def update_playlist(call: Call) -> Document:
         description=call.parameters.get("comment"),
         public=call.flag("public", False) if call.text("public") else None,
     )
-    if removed:  # in one step, as apps reorder by removing every song and adding it again
-        kept = [song for place, song in enumerate(present) if str(place) not in removed]
+    if removed and added:  # in one step, as apps reorder by removing songs and adding them again
+        kept = [song for place, song in enumerate(present) if place not in removed]
         await playlists.replace(call.viewer, id, kept + added)
+    elif removed:
+        await playlists.remove(call.viewer, id, await in_thread(_occurrences, present, removed))
     elif added:
         await playlists.add(call.viewer, id, added, repeats=True)
     return {}

@@ -1,6 +1,8 @@
 """Podcasts, which another plugin keeps. Without it, everyone has none."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from soundpost import NotFound, Song
 from soundpost_plugins.stream.api import PLAYER, Player
@@ -13,7 +15,7 @@ from soundpost_plugins.subsonic.views import when
 MOST_NEWEST = 500
 
 
-def _episodes(call: Call, episodes: list[Episode]) -> list[Document]:
+def _episodes(call: Call, episodes: Sequence[Episode]) -> list[Document]:
     """Apps play only what is `completed`, and here every episode can be streamed."""
     songs = {song["id"]: song for song in call.views.songs(each.song_id for each in episodes)}
     return [
@@ -30,7 +32,7 @@ def _episodes(call: Call, episodes: list[Episode]) -> list[Document]:
     ]
 
 
-def _channel(channel: Channel, episodes: list[Document]) -> Document:
+def _channel(channel: Channel, episodes: Iterable[Document]) -> Document:
     cover = next((each["coverArt"] for each in episodes if "coverArt" in each), "")
     known = {"description": channel.description, "errorMessage": channel.error, "coverArt": cover}
     return {
@@ -61,7 +63,7 @@ async def get_podcasts(call: Call) -> Answer:
             by_channel[episode.channel_id].append(episode)
 
     def shown(channel: Channel) -> Document:
-        episodes = _episodes(call, by_channel[channel.id])
+        episodes = call.ctx.store.in_pieces(by_channel[channel.id], partial(_episodes, call))
         return _channel(channel, episodes) | ({"episode": episodes} if with_episodes else {})
 
     return await call.answer(lambda: {"podcasts": {"channel": [*map(shown, channels)]}}, slow=True)

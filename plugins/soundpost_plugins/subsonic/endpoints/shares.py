@@ -28,7 +28,7 @@ async def _listing(call: Call, shares: list[Share]) -> Answer:
             "created": when(share.created_at),
             "visitCount": share.visit_count,
             **without_blanks(optional),
-            "entry": call.views.songs(share.song_ids),
+            "entry": call.entries(share.song_ids),
         }
 
     return await call.answer(lambda: {"shares": {"share": list(map(describe, shares))}}, slow=True)
