@@ -90,6 +90,8 @@ def _reduced(image: "Picture", width: int) -> "Picture":
 
     factor = max(1, min(image.size) * 2 // (3 * width), max(image.size) // (4 * width))
     factor = min(factor, LARGEST_FACTOR)  # a strip is at least this many rows
+    if image.mode == "RGB" and "transparency" not in image.info:  # nothing shows through
+        return image.reduce(factor)
     rows = factor * max(1, STRIP_PIXELS // (factor * image.width))
     reduced = Image.new("RGB", (-(-image.width // factor), -(-image.height // factor)), "white")
     for top in range(0, image.height, rows):
