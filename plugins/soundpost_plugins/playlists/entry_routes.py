@@ -1,5 +1,7 @@
 """The songs of a playlist over HTTP."""
 
+from collections.abc import Iterable
+
 from attrs import frozen
 
 from soundpost import Context, Identity, Message, Paging, route
@@ -12,7 +14,7 @@ from soundpost_plugins.songs.api import SongJson
 
 @frozen
 class EntryPage:
-    songs: list[SongJson]
+    songs: Iterable[SongJson]
     total: int
     limit: int
     offset: int
@@ -97,10 +99,8 @@ class EntryRoutes:
         order: str = "asc",
     ) -> EntryPage:
         """List and search a playlist's songs. An unknown playlist has none."""
-        page = await self.playlists.songs(identity.viewer, id, keyword, sort, order, paging)
-        return EntryPage(
-            SongJson.all(page.items, self.ctx.services), page.total, paging.limit, paging.offset
-        )
+        songs, total = await self.playlists.songs(identity.viewer, id, keyword, sort, order, paging)
+        return EntryPage(songs, total, paging.limit, paging.offset)
 
     @route("GET /playlists/{id}/song-ids", access="guest")
     async def entry_ids(

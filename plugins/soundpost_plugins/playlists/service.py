@@ -2,20 +2,20 @@
 
 import time
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from attrs import evolve
 
 from soundpost import (
+    PIECE,
     Context,
     Forbidden,
     Invalid,
     NotFound,
     Page,
     Paging,
-    Song,
     checked_text,
     library,
 )
@@ -41,10 +41,10 @@ from soundpost_plugins.playlists.smart import evaluation
 from soundpost_plugins.playlists.smart.rules import Rules
 from soundpost_plugins.playlists.tables import BUILT_IN, PlaylistRow
 from soundpost_plugins.playlists.writing import Writer
+from soundpost_plugins.songs.api import SongJson
 
 T = TypeVar("T")
 LONGEST_DESCRIPTION = 10_000
-LONGEST_QUICK_PAGE = 1000
 MISSING = ("id", "title", "artist", "album", "duration")
 
 
@@ -339,12 +339,12 @@ class PlaylistService:
 
     async def songs(
         self, viewer: Viewer, id: int, keyword: str, sort: str, order: str, paging: Paging
-    ) -> Page[Song]:
-        def read() -> Page[Song]:
+    ) -> tuple[Iterable[SongJson], int]:
+        def read() -> tuple[Iterable[SongJson], int]:
             ids = _page(viewer, id, keyword, sort, order, paging)
-            return Page(items=library.songs(viewer).load(ids.items), total=ids.total)
+            return SongJson.listed(ids.items, viewer, self._ctx), ids.total
 
-        return await self._read(id, read, slow=not 0 < paging.limit <= LONGEST_QUICK_PAGE)
+        return await self._read(id, read, slow=not 0 < paging.limit <= PIECE)
 
     async def as_m3u(
         self, viewer: Viewer, id: int, folder: Path | None = None, *, with_secrets: bool
@@ -359,11 +359,11 @@ class PlaylistService:
                 if row.rules
                 else entries.of(viewer, row).song_ids()
             )
-            songs = library.songs(viewer).with_missing().load(ids)
+            songs = self._store.in_pieces(ids, library.songs(viewer).with_missing().load)
             if viewer.is_administrator:
                 return m3u.render(row.name, songs, folder, with_secrets=with_secrets)
             # Others learn neither where the music folders are, nor the addresses of sources.
-            songs = [evolve(s, root=b"/") for s in songs if s.file_path or s.type == "radio"]
+            songs = (evolve(s, root=b"/") for s in songs if s.file_path or s.type == "radio")
             return m3u.render(row.name, songs, Path("/"))
 
         return await self._store.read(render, slow=True)
