@@ -2,16 +2,19 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import attrs
 import orjson
 
 from soundpost.convert import plain, to_json
+from soundpost.tables import give_way
 
 T = TypeVar("T")
 Encoder = Callable[[list[Any]], bytes]
 PIECE = 500
+STEP = 25  # items, which take about as long as a play's first byte
 GAP = "\0"  # which neither JSON nor XML can hold
 
 
@@ -25,14 +28,19 @@ class LongList(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         """Only inside a transaction."""
-        for start in range(0, len(self._keys), PIECE):
-            yield from self._load(self._keys[start : start + PIECE])
+        return chain.from_iterable(self._steps(self._keys))
+
+    def _steps(self, keys: Sequence[Any]) -> Iterator[list[T]]:
+        for start in range(0, len(keys), STEP):
+            give_way()
+            yield self._load(keys[start : start + STEP])
 
     async def encoded(self, encode: Encoder, separator: bytes) -> AsyncIterator[bytes]:
         """Each piece is a read of its own, so a slow client holds no thread and no snapshot."""
 
         def piece(start: int) -> bytes:
-            return encode(self._load(self._keys[start : start + PIECE]))
+            steps = self._steps(self._keys[start : start + PIECE])
+            return separator.join(map(encode, filter(None, steps)))
 
         lead = b""
         for start in range(0, len(self._keys), PIECE):

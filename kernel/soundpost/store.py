@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from soundpost.database import Database
 from soundpost.database.copying import copy_tables
-from soundpost.database.priority import ReadBatches, WorkGate
+from soundpost.database.priority import AFTER_A_LOOKUP, ReadBatches, WorkGate
 from soundpost.errors import Invalid, Unavailable
 from soundpost.files import explain
 from soundpost.migrations import Migration, migrate
@@ -43,7 +43,7 @@ class Store:
             ThreadPoolExecutor(1, f"store-{name}", self._enter_thread, (name,))
             for name in ("write", "find", "read", "slow")
         )
-        self._lookups = ReadBatches(self._finder, self.lulls)
+        self._lookups = ReadBatches(self._finder, self.lulls, AFTER_A_LOOKUP)
         self._short_reads = ReadBatches(self._reader, self.lulls)
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
@@ -63,11 +63,11 @@ class Store:
 
     def in_pieces(self, keys: Sequence[K], load: Callable[[Sequence[K]], list[T]]) -> Iterable[T]:
         """Inside a read, make a list for a reply. A long one is loaded as the reply is sent."""
-        return load(keys) if len(keys) <= PIECE else LongList(keys, load, self._read_in_a_lull)
-
-    async def _read_in_a_lull(self, function: Callable[[], T]) -> T:
-        await self.lulls.wait()
-        return await self.read(function, slow=True)
+        return (
+            load(keys)
+            if len(keys) <= PIECE
+            else LongList(keys, load, partial(self.read, slow=True))
+        )
 
     async def write(self, function: Callable[[], T], *, announce: str | None = None) -> T:
         """Write while holding the database's one write lock, which is taken before any read.
@@ -101,7 +101,7 @@ class Store:
 
     def _enter_thread(self, name: str) -> None:
         current.database = self._database
-        current.lulls = self.lulls if name == "write" else None
+        current.lulls = self.lulls if name in ("write", "slow") else None
 
     def _counted_write(self, function: Callable[[], T]) -> T:
         try:

@@ -9,11 +9,12 @@ from typing import Any
 import peewee
 
 ROWS_PER_STATEMENT = 128
+MANY_VALUES = 500
 
 
 class _Current(threading.local):
     database: Any = None
-    lulls: Any = None  # only the thread that writes has them
+    lulls: Any = None  # only the threads for writes and long reads have them
 
 
 current = _Current()
@@ -100,12 +101,18 @@ def write_in_bulk(sql: str, slots: Sequence[str], rows: Iterable[Sequence[Any]])
     """
     row, waiting = f"({', '.join(slots)})", iter(rows)
     while part := list(islice(waiting, ROWS_PER_STATEMENT)):
-        if len(part) == ROWS_PER_STATEMENT and current.lulls:  # it is a long write
-            current.lulls.block()
+        if len(part) == ROWS_PER_STATEMENT:  # it is a long write
+            give_way()
         while part:
             size = 1 << len(part).bit_length() - 1
             sql_rows(sql.format(", ".join([row] * size)), *chain.from_iterable(part[:size]))
             del part[:size]
+
+
+def give_way() -> None:
+    """Between the steps of a long read or write, pause while a request is being answered."""
+    if current.lulls:
+        current.lulls.block()
 
 
 def on_sqlite() -> bool:
@@ -128,6 +135,8 @@ def raw_rows_in(query: Any, column: Any, values: Iterable[Any]) -> list[Any]:
 
 def sql_rows(sql: str, *values: Any) -> list[Any]:
     """Run SQL with `?` for each value. For hot queries, which cost more to build than to run."""
+    if len(values) >= MANY_VALUES:  # it is one step of many
+        give_way()
     if not on_sqlite():
         sql = sql.replace("%", "%%").replace("?", "%s")
     cursor = current.database.execute_sql(sql, values)

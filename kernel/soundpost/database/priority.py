@@ -17,6 +17,7 @@ T = TypeVar("T")
 Call = tuple[Callable[[], Any], asyncio.Future[Any]]
 LONGEST_PAUSE = 0.05
 SHARE_FOR_WORK = 0.5  # of the time that it has been paused, so that no load can starve it
+AFTER_A_LOOKUP = 0.004  # in which a play opens its file and sends the first of it
 LARGEST_BATCH = 16  # the first of them waits for the last
 
 
@@ -26,7 +27,7 @@ class WorkGate:
     def __init__(self) -> None:
         self._for_threads, self._for_tasks = threading.Event(), asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
-        self._closed_at = self._open_until = 0.0
+        self._closed_at = self._closed_until = self._open_until = 0.0
         self._for_threads.set()
         self._for_tasks.set()
 
@@ -47,10 +48,16 @@ class WorkGate:
             self._for_threads.clear()
             self._for_tasks.clear()
 
-    def open(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
-            self._timer, now = None, time.monotonic()
+    def open(self, delay: float = 0) -> None:
+        if self._timer is None:
+            return
+        self._timer.cancel()
+        now, latest = time.monotonic(), self._closed_at + LONGEST_PAUSE
+        self._closed_until = min(max(self._closed_until, now + delay), latest)
+        if self._closed_until > now:
+            self._timer = asyncio.get_running_loop().call_later(self._closed_until - now, self.open)
+        else:
+            self._timer = None
             self._open_until = now + min(now - self._closed_at, LONGEST_PAUSE) * SHARE_FOR_WORK
             self._for_threads.set()
             self._for_tasks.set()
@@ -59,8 +66,8 @@ class WorkGate:
 class ReadBatches:
     """Sends the waiting reads to their thread together, and keeps the gate closed meanwhile."""
 
-    def __init__(self, thread: Executor, gate: WorkGate) -> None:
-        self._gate = gate
+    def __init__(self, thread: Executor, gate: WorkGate, linger: float = 0) -> None:
+        self._gate, self._linger = gate, linger
         self._thread = thread
         self._waiting: deque[Call] = deque()
         self._task: asyncio.Task[None] | None = None
@@ -89,7 +96,7 @@ class ReadBatches:
                 else:
                     answer.set_exception(failure)
             await asyncio.sleep(0)  # the callers go on before the thread does
-        self._gate.open()
+        self._gate.open(self._linger)
 
 
 def _attempt(call: Call) -> tuple[Any, BaseException | None]:

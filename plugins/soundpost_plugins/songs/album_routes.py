@@ -20,7 +20,7 @@ from soundpost import (
 from soundpost.library import Artist, Where
 from soundpost_plugins.metadata.api import METADATA
 from soundpost_plugins.songs.api import AlbumJson, ArtistJson, CreditJson, SongJson
-from soundpost_plugins.songs.discography import groups_of
+from soundpost_plugins.songs.discography import grouper
 from soundpost_plugins.songs.filters import ALBUM_ORDERS, SONG_ORDERS, AlbumFilter, Filter, Sort
 
 ALL_ROLES = ("album_artist", *library.ROLES)
@@ -109,12 +109,10 @@ class AlbumRoutes:
         """An artist with the albums that they are on, oldest first, each with its `group`."""
         artist = await self.ctx.songs.artist(id, identity.viewer)
         theirs = library.albums(identity.viewer).where(Where("artist_id", "is", id))
+        group = grouper(identity.viewer, id)
 
         def show(albums: list[Album]) -> list[AlbumJson]:
-            return [
-                evolve(AlbumJson.of(album, self.ctx.services), group=group)
-                for album, group in zip(albums, groups_of(identity.viewer, id, albums), strict=True)
-            ]
+            return [evolve(AlbumJson.of(a, self.ctx.services), group=group(a)) for a in albums]
 
         oldest_first = theirs.order_by("first_date", "name")
         shown, _ = await self.ctx.songs.listed(oldest_first, Paging(limit=0), show)

@@ -1,6 +1,7 @@
 """Sorting the albums that an artist is on into the groups of their page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from soundpost import Album, fold, library
 from soundpost.library import FIELDS, ROLES, AnyOf, Viewer, Where
@@ -13,23 +14,25 @@ _BY_TYPE: tuple[AlbumGroup, ...] = (
 _WRITING = ("composer", "lyricist", "writer")
 
 
-def groups_of(viewer: Viewer, artist_id: int, albums: Sequence[Album]) -> list[AlbumGroup]:
-    """One for each album. Call it inside a transaction."""
+def grouper(viewer: Viewer, artist_id: int) -> Callable[[Album], AlbumGroup]:
+    """What tells an album's group, inside a transaction."""
 
     def albums_as(roles: Sequence[str]) -> set[int]:
         credited = AnyOf(*(Where(f"{role}_id", "is", artist_id) for role in roles))
         theirs = library.songs(viewer).where(Where("credited", "is", artist_id), credited)
         return {id for (id,) in theirs.totals(by=["album_id"])}
 
-    only_written = albums_as(_WRITING) - albums_as([r for r in ROLES if r not in _WRITING])
+    @cache
+    def only_written() -> set[int]:
+        return albums_as(_WRITING) - albums_as([r for r in ROLES if r not in _WRITING])
 
     def group(album: Album) -> AlbumGroup:
         owners = library.names_in({**album.tags, "artist": album.artist}, "artist")
         if artist_id in map(library.artist_id, owners):
             return _release_type(album)
-        return "composed" if album.id in only_written else "appears_on"
+        return "composed" if album.id in only_written() else "appears_on"
 
-    return list(map(group, albums))
+    return group
 
 
 def _release_type(album: Album) -> AlbumGroup:
