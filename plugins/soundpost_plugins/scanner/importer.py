@@ -34,10 +34,27 @@ class Visit:
     folder: Folder
     signature: str
     readers: str
-    stored: dict[str, Stored]  # by path, as they were before
+    stored: dict[str, Stored] = attrs.Factory(dict)  # by path, as they were before
+    unread: dict[str, Stored] = attrs.Factory(dict)  # those of them that need not be read again
+    vanished: list[Stored] = attrs.Factory(list)  # and those that it no longer lists
     pictures: dict[str, bytes] = attrs.Factory(dict)
     sheets: dict[str, Part] = attrs.Factory(dict)  # by the path of the file that each describes
     extra_songs: int = 0  # beyond one to a file
+
+    def compare(self) -> list[File]:
+        """Inside a read, note what is stored of the folder. Return the files to be read."""
+        self.stored = {copy.path: copy for copy in repository.files_in([self.folder.path])}
+        listed = {file.path: file for file in self.folder.audio}
+        for path, copy in self.stored.items():
+            if path not in listed:
+                self.vanished.append(copy)
+            elif self.is_unchanged(listed[path]) and not copy.parts:
+                self.unread[path] = copy
+        return [file for file in self.folder.audio if file.path not in self.unread]
+
+    def is_unchanged(self, file: File) -> bool:
+        old = self.stored.get(file.path)
+        return bool(old and (old.file_size, old.modified_ns) == (file.size, file.modified_ns))
 
 
 def with_extra_songs(signature: str, count: int) -> str:
@@ -88,7 +105,11 @@ class Importer:
         copies = batch.copies
         olds = {f.path: v.stored[f.path] for v, f, _ in batch.files if f.path in v.stored}
         same = {p for p, old in olds.items() if identity(old._asdict()) == identity(copies[p])}
-        await self._moves.look_up({p: copy for p, copy in copies.items() if p not in same})
+        visits = dict.fromkeys(visit for visit, file, _ in batch.files if file.path not in same)
+        await self._moves.look_up(
+            {path: copy for path, copy in copies.items() if path not in same},
+            (copy for visit in visits for copy in visit.vanished),
+        )
         unread = self._hold_back(batch, copies)
         ids = {path: old.id for path, old in olds.items() if path in copies}
         ids |= await self._moves.match({p: copy for p, copy in copies.items() if p not in ids})
@@ -119,7 +140,7 @@ class Importer:
             if self._swaps.hold(file.path, copies[file.path], old):
                 del copies[file.path]
                 visit.signature = ""
-                if old and (old.file_size, old.modified_ns) == (file.size, file.modified_ns):
+                if old and visit.is_unchanged(file):
                     unread.append(old.id)
         batch.files = [each for each in batch.files if each[1].path in copies]
         return unread
@@ -220,7 +241,8 @@ class Importer:
         visits = {os.fsencode(visit.folder.path): visit for visit in batch.finished}
         unsettled = {key: v for key, v in visits.items() if not self._is_settled(v, batch)}
         by_folder = defaultdict(list)
-        for copy in repository.files_in(visit.folder.path for visit in unsettled.values()):
+        unread = {copy.id for visit in unsettled.values() for copy in visit.unread.values()}
+        for copy in repository.other_files_in(unsettled, unread):
             by_folder[copy.folder].append(copy)
         changes: dict[int, dict[str, Any]] = {}
         for key, visit in unsettled.items():
@@ -248,6 +270,7 @@ class Importer:
         self._hidden |= gone
         changes: dict[int, dict[str, Any]] = {id: {"missing": True} for id in gone}
         present = {path: copy for path, copy in present.items() if not copy.parts}  # just read
+        present |= visit.unread
         tagged = [(path, copy.tag_title, copy.artist) for path, copy in present.items()]
         named = zip(present.items(), titles(tagged, self._settings.title_source), strict=True)
         wanted: dict[int, dict[str, Any]] = {}
@@ -264,8 +287,10 @@ class Importer:
                 wanted[copy.id]["folder_cover"] = self._folder_cover(visit, path, copy.album)
         relocation.restore(wanted, self._settings.title_source)
         for copy in present.values():
-            if any(getattr(copy, name) != value for name, value in wanted[copy.id].items()):
-                changes[copy.id] = wanted[copy.id]
+            if new := {
+                k: value for k, value in wanted[copy.id].items() if getattr(copy, k) != value
+            }:
+                changes[copy.id] = new
         return changes
 
     def _folder_cover(self, visit: Visit, path: str, album: str) -> str:

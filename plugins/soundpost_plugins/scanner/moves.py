@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from soundpost import Store, in_thread
@@ -45,11 +46,15 @@ class Moves:
         self._listing = lru_cache(maxsize=64)(names_in)
         self.claimed = self._gone.claimed
 
-    async def look_up(self, files: Mapping[str, Values]) -> None:
-        """Find the old copies that resemble these files. The other answers rest on it."""
+    async def look_up(self, files: Mapping[str, Values], vanished: Iterable[Stored]) -> None:
+        """Find the old copies that resemble these files. The other answers rest on it.
+
+        `vanished` are the copies that the files' own folders have lost.
+        """
         if self.last_old_id and files:
             similar = await self._store.read(lambda: self._similar(files), slow=True)
-            await in_thread(self._check, similar)
+            nearby = (old for old in vanished if old.id <= self.last_old_id)
+            await in_thread(self._check, chain(similar, nearby))
 
     async def match(self, new: Mapping[str, Values]) -> dict[str, int]:
         """Return the ids that new files take over, by path."""
@@ -71,7 +76,7 @@ class Moves:
 
     def _similar(self, new: Mapping[str, Values]) -> list[Stored]:
         found = []
-        for column in ("audio_id", "tag_id", "folder", "modified_ns"):
+        for column in ("audio_id", "tag_id", "modified_ns"):
             # Times have no index, and are worth a search only where nothing else identifies a file.
             copies = [c for c in new.values() if column != "modified_ns" or not has_content_id(c)]
             values = {copy[column] for copy in copies if copy[column]} - self._asked[column]
@@ -79,7 +84,7 @@ class Moves:
             found += repository.files_with(column, values, self.last_old_id)
         return found
 
-    def _check(self, similar: list[Stored]) -> None:
+    def _check(self, similar: Iterable[Stored]) -> None:
         for old in similar:
             if old.id not in self._checked:
                 self._checked.add(old.id)

@@ -134,29 +134,26 @@ class Pipeline:
 
     async def _plan(self, folder: Folder, signature: str) -> tuple[Visit, list[File]]:
         """Work out which of a changed folder's files have to be read."""
-        known, stored = self._known.get(folder.path, UNKNOWN), {}
+        known = self._known.get(folder.path, UNKNOWN)
+        visit, files = Visit(folder, signature, "\n".join(sorted(self._readers))), folder.audio
         if known is not UNKNOWN:
-            copies = await self._ctx.store.read(lambda: repository.files_in([folder.path]))
-            stored = {copy.path: copy for copy in copies}
+            files = await self._ctx.store.read(visit.compare, slow=True)
         # Switching a reader off is no reason to read again, and lose what it found.
         earlier = set((known.readers or "").split("\n"))
         outdated = known.readers is not None and not self._readers <= earlier
-        visit = Visit(folder, signature, "\n".join(sorted(self._readers)), stored)
         if folder.sheets:
             await self._read_sheets(visit)
-        outdated |= bool(visit.sheets) or SHEETS in earlier
-        files = []
-        for file in folder.audio:
-            copy = stored.get(file.path)
-            unchanged = copy and (copy.file_size, copy.modified_ns) == (file.size, file.modified_ns)
-            if unchanged and not (outdated or self._reimport or (copy and copy.parts)):
-                self._count(skipped=1)
-            elif not unchanged and self._is_unsettled(file):
+        if outdated or self._reimport or visit.sheets or SHEETS in earlier:
+            visit.unread, files = {}, folder.audio
+        self._count(skipped=len(visit.unread))
+        settled = []
+        for file in files:
+            if self._is_unsettled(file) and not visit.is_unchanged(file):
                 self._report.waiting[file.path] = file.modified_ns / 1e9
                 visit.signature = ""
             else:
-                files.append(file)
-        return visit, files
+                settled.append(file)
+        return visit, settled
 
     async def _read_sheets(self, visit: Visit) -> None:
         code_page = legacy_encoding(self._ctx)

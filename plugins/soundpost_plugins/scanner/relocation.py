@@ -11,7 +11,7 @@ from typing import Any
 
 from peewee import ForeignKeyField, IntegerField, TextField, chunked
 
-from soundpost import Table, display_path
+from soundpost import Table, display_path, sql_rows_in
 from soundpost.library import CopyRow, Writer
 from soundpost_plugins.scanner import repository
 from soundpost_plugins.scanner.layout import album_folder, disc_number
@@ -89,7 +89,9 @@ def restore(copies: Mapping[int, Values], source: TitleSource) -> None:
 
 
 def _old_places(ids: Collection[int]) -> dict[int, Any]:
-    queries = (OldPlaceRow.select().where(OldPlaceRow.copy.in_(part)) for part in chunked(ids, 500))
+    moved = sql_rows_in("SELECT copy_id FROM scanner_old_place WHERE copy_id IN ({})", ids)
+    parts = chunked((id for (id,) in moved), 500)  # they are few, and a model's query is slow
+    queries = (OldPlaceRow.select().where(OldPlaceRow.copy.in_(part)) for part in parts)
     return {row.copy_id: row for query in queries for row in query}
 
 

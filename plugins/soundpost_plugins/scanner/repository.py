@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -100,12 +101,12 @@ def _joined(parts: list[Stored]) -> Stored:
 def _copies(column: str, values: Iterable[Any]) -> list[Stored]:
     names = [name for name in Stored._fields if name not in FIELDS and name != "parts"]
     said = [name for name in Stored._fields if name in FIELDS]
-    found = []
-    for *columns, text in FILES.rows_among(column, values, [*names, "fields"]):
-        fields = orjson.loads(text)
-        own = {name: fields.get(name, FIELDS[name].blank) for name in said}
-        found.append(Stored(**dict(zip(names, columns, strict=True)), **own))
-    return found
+    blanks = [FIELDS[name].blank for name in said]
+    in_order = itemgetter(*map([*names, "fields", *said].index, Stored._fields[:-1]))
+    return [
+        Stored(*in_order((*row, *map(orjson.loads(row[-1]).get, said, blanks))))
+        for row in FILES.rows_among(column, values, [*names, "fields"])
+    ]
 
 
 def known_folders() -> dict[str, KnownFolder]:
@@ -153,6 +154,11 @@ def forget_mounts(paths: Iterable[str]) -> None:
 
 def files_in(folders: Iterable[str]) -> list[Stored]:
     return _stored("folder", map(os.fsencode, folders))
+
+
+def other_files_in(folders: Iterable[bytes], known: set[int]) -> list[Stored]:
+    """The files in these folders, but for those whose ids are known."""
+    return _stored("id", {id for (id,) in FILES.rows_among("folder", folders, ["id"])} - known)
 
 
 def files_by_id(ids: Iterable[int]) -> list[Stored]:
