@@ -69,15 +69,15 @@ async def test_a_client_that_stalls_holds_no_thread_and_gets_no_more_than_a_piec
     loaded, first = [], threading.Event()
 
     def load(some):
-        loaded.append(some)
+        loaded.extend(some)
         first.set()
-        return ["x" * 50_000] * PIECE  # more than the sockets hold
+        return ["x" * 50_000] * len(some)  # more than the sockets hold
 
     counting.plugin("counting").load = load
     async with counting.client.get("/api/v1/numbers"):
         await asyncio.to_thread(first.wait)
         for _ in range(5):
-            assert await counting.ctx.store.read(lambda: len(loaded), slow=True) == 1
+            assert await counting.ctx.store.read(lambda: len(loaded), slow=True) == PIECE
 
 
 async def test_no_song_comes_twice_or_is_skipped_while_the_library_changes(server, monkeypatch):
