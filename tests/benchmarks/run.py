@@ -11,7 +11,7 @@ import race
 NAMES = """
     scan scale streaming listeners startup reloading
     remote subsonic race household duplicates migration
-    play_next""".split()
+    play_next holdups""".split()
 
 
 def main():
