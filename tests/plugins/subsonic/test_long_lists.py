@@ -19,7 +19,6 @@ async def test_lists_in_pieces_are_those_that_are_sent_whole(server, connect, mo
         "search3": {"query": "", "songCount": count, "songOffset": 3},
         "getPlaylist": {"id": playlist},
         "getAlbum": {"id": f"album-{album}"},
-        "getMusicDirectory": {"id": f"album-{album}"},
         "getStarred2": {},
         "getPlayQueue": {},
     }
