@@ -1,7 +1,7 @@
 """What makes a class a plugin. It is checked at load, since pluggy lets mistakes pass silently."""
 
 import inspect
-from functools import cache
+from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -34,6 +34,7 @@ def built_in_specs() -> dict[str, Spec]:
     return specs_in(hookspecs, *built_in_apis())
 
 
+@lru_cache
 def hooks_of(plugin_class: type) -> dict[Spec, str]:
     """The name of the method that implements each hook. Raises `PluginError` for a mistake.
 

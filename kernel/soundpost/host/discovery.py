@@ -7,9 +7,9 @@ import os
 import site
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -43,6 +43,20 @@ def discover(site_dir: Path | None = None) -> dict[str, Installed]:
     if site_dir and site_dir.is_dir():
         _add_site(site_dir)
     importlib.invalidate_caches()  # a plugin may have been installed since the server started
+    return dict(_installed(tuple(_distributions())))
+
+
+def _distributions() -> Iterator[tuple[str, int]]:
+    """Each one's folder and its time, which cost a twentieth of reading what they declare."""
+    for folder in sys.path:
+        with suppress(OSError), os.scandir(folder or ".") as entries:
+            for entry in entries:
+                if entry.name.endswith(("dist-info", "egg-info")):
+                    yield entry.path, entry.stat().st_ctime_ns
+
+
+@lru_cache(maxsize=1)
+def _installed(_distributions: object) -> dict[str, Installed]:
     found: dict[str, Installed] = {}
     describe = cache(lambda distribution: distribution.metadata.json)  # slow, and often shared
     for entry in importlib.metadata.entry_points(group=GROUP):

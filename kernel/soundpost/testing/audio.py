@@ -14,7 +14,7 @@ import mutagen
 LONG_AGO = 1_600_000_000  # a scan waits for files that were written in the last few seconds
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def audio_bytes(
     format: str = "mp3", seconds: float = 1.0, seed: int = 0, options: tuple[str, ...] = ()
 ) -> bytes:
