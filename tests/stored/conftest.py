@@ -1,7 +1,6 @@
 """A household's data, made by the last release's own code through its API."""
 
 import json
-import os
 from contextlib import contextmanager
 
 import pytest
@@ -69,7 +68,7 @@ class Household:
 
     @contextmanager
     def on_last_release(self):
-        self.cli.env["PYTHONPATH"] = os.pathsep.join([*self._release, os.environ["PYTHONPATH"]])
+        self.cli.import_first(*self._release)
         yield
         del self.cli.env["PYTHONPATH"]
 

@@ -1,6 +1,5 @@
 """What the release 7da5020 stored opens whole."""
 
-import os
 import re
 import shutil
 import signal
@@ -103,7 +102,7 @@ async def test_a_kill_at_any_point_of_the_migration_loses_nothing(household, cli
     await household.stop()
     sabotage = Path(__file__).parents[1] / "faults/sabotage/fuse.py"
     (cli.folder / "sitecustomize.py").write_text(sabotage.read_text())
-    cli.env["PYTHONPATH"] = os.pathsep.join([str(cli.folder), os.environ["PYTHONPATH"]])
+    cli.import_first(cli.folder)
     # Each start dies later in a migration than the one before, until one gets through them all.
     kills, cli.env["FUSE"] = [], 5
     while True:

@@ -96,6 +96,9 @@ class Cli:
         self.launcher = []  # a program that starts the command, with its options
         self._undo = undo
 
+    def import_first(self, *folders):
+        self.env["PYTHONPATH"] = os.pathsep.join([*map(str, folders), os.environ["PYTHONPATH"]])
+
     async def run(self, *arguments, input="", status=0):
         """Run a command to its end, check its exit status, and return the `Process`."""
         process = await self.start(*arguments)

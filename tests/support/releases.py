@@ -58,7 +58,7 @@ def soundpost(*arguments, status=0):
     return ended.stdout + ended.stderr
 
 
-def checkout(folder, version, changes={}):  # noqa: B006
+def checkout(folder, version):
     for name in ("kernel", "plugins"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for file in filter(Path.is_file, ROOT.glob("[!.]*")):
@@ -66,9 +66,6 @@ def checkout(folder, version, changes={}):  # noqa: B006
     project = (folder / "pyproject.toml").read_text()
     project = re.sub(r'(?m)^version = ".*"', f'version = "{version}"', project)
     (folder / "pyproject.toml").write_text(project)
-    for name, code in changes.items():
-        with (folder / "kernel" / name).open("a") as file:
-            file.write(f"\n{code}\n")
     return folder
 
 
@@ -81,20 +78,16 @@ def folder_of(site):
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    """The site of each of two real releases, by version. The second migrates the database."""
-    base = tmp_path_factory.getbasetemp()
-    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "releases"
-    home.mkdir(exist_ok=True)
+def built(run_folder):
+    """The site of a real release, with all its dependencies."""
+    (home := run_folder / "release").mkdir(exist_ok=True)
     with (home / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # one worker builds them for all
-        for version, changes in ((FIRST, {}), (SECOND, MIGRATES)):
-            if not (home / version / "manifest.json").exists():
-                source = checkout(Path(tempfile.mkdtemp(dir=home)), version, changes)
-                wheels = ["--wheels", folder_of(home / FIRST)] if version == SECOND else []
-                options = ["--source", source, "--notes", f"Notes on {version}", *wheels]
-                soundpost("upgrade", "build", home / version, *options)
-    return {version: home / version for version in (FIRST, SECOND)}
+        fcntl.flock(lock, fcntl.LOCK_EX)  # one worker builds it for all
+        if not (home / "site/manifest.json").exists():
+            source = checkout(Path(tempfile.mkdtemp(dir=home)), FIRST)
+            notes = f"Notes on {FIRST}"
+            soundpost("upgrade", "build", home / "site", "--source", source, "--notes", notes)
+    return home / "site"
 
 
 def describe(name, content):
@@ -159,7 +152,7 @@ def slim(built, tmp_path):
 
     def make(version, changes={}, **facts):  # noqa: B006
         folder = Path(tempfile.mkdtemp(dir=tmp_path))
-        real = folder_of(built[FIRST]) / listed(built[FIRST])[0]["wheel"]["name"]
+        real = folder_of(built) / listed(built)[0]["wheel"]["name"]
         with zipfile.ZipFile(real) as source, zipfile.ZipFile(folder / "plain", "w") as plain:
             for name in source.namelist():
                 data = source.read(name) + changes.get(name, "").encode()

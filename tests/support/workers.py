@@ -2,6 +2,8 @@
 
 import asyncio
 import gc
+import os
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,22 @@ def pytest_configure():
 def pytest_collection_finish():
     gc.collect()
     gc.freeze()  # the modules and the tests stay, so the collector need not walk them again
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory):
+    """A folder that all the workers of a run share."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_once(run_folder):
+    (folder := run_folder / "compiled").mkdir(exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COMPILED_CODE", str(folder))
+        patch.setenv("PYTHONPATH", str(Path(__file__).with_name("compiling")), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture

@@ -31,7 +31,8 @@ def installed(cli, tmp_path):
         assert not [name for name in wheel.namelist() if "/tests/" in name or "/deploy/" in name]
         wheel.extractall(site := tmp_path / "site")
     shutil.rmtree(source)
-    cli.env |= {"PYTHONPATH": site, "PIP_NO_INDEX": "1"}
+    cli.import_first(site)
+    cli.env["PIP_NO_INDEX"] = "1"
     return site
 
 

@@ -17,7 +17,7 @@ async def test_one_row_makes_a_field_read_written_stored_and_sent(cli, music, tm
     kernel = shutil.copytree(Path(soundpost.__file__).parent, tmp_path / "changed/soundpost")
     table = kernel / "library/fields.py"
     table.write_text(table.read_text().replace('Field("cover_url"', f'{ROW} Field("cover_url"'))
-    cli.env["PYTHONPATH"] = kernel.parent
+    cli.import_first(kernel.parent)
     mp3 = add_id3(make_audio(music / "a.mp3"), mutagen.id3.TOPE(text="Calm"))
     others = [make_audio(music / f"b.{format}") for format in ("flac", "m4a", "opus")]
 

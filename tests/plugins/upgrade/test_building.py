@@ -23,7 +23,7 @@ pytestmark = pytest.mark.sqlite
 
 
 def test_a_release_has_its_dependencies_and_their_sums(built):
-    [release], folder = listed(built[FIRST]), folder_of(built[FIRST])
+    [release], folder = listed(built), folder_of(built)
     wheels = [release["wheel"], *release["dependencies"][PLATFORM]]
     assert {"soundpost", "aiohttp", "multidict"} <= {each["name"].split("-")[0] for each in wheels}
     assert wheels == [describe(w["name"], (folder / w["name"]).read_bytes()) for w in wheels]
@@ -34,8 +34,8 @@ def test_a_release_has_its_dependencies_and_their_sums(built):
 def test_other_kinds_and_platforms_join_the_manifest_but_a_repeated_version_does_not(
     built, tmp_path
 ):
-    site = shutil.copytree(built[FIRST], tmp_path / "site")
-    wheels = ["--wheels", folder_of(built[FIRST])]
+    site = shutil.copytree(built, tmp_path / "site")
+    wheels = ["--wheels", folder_of(built)]
     manifest = site / "manifest.json"
     manifest.write_text(manifest.read_text().replace(f'"{PLATFORM}"', '"another-python"'))
     soundpost("upgrade", "add-platform", site, *wheels)

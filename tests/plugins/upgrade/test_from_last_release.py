@@ -24,11 +24,11 @@ def base_install(cli, tmp_path):
         for each in project["dependencies"]
         if not list(importlib.metadata.distributions(name=re.match(r"[\w-]+", each)[0]))
     ]
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", base]
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", base]
     subprocess.run([*install, "--no-deps", source], check=True)
     if missing:
         subprocess.run([*install, *missing], check=True)
-    cli.env["PYTHONPATH"] = base
+    cli.import_first(base)
     return base
 
 
@@ -37,7 +37,7 @@ async def has_plugin(server, name):
 
 
 async def test_it_upgrades_to_this_tree_and_rolls_back(cli, base_install, publisher, built):
-    publisher.publish(built[FIRST])
+    publisher.publish(built)
     await cli.run("config", "set", "upgrade.manifest_url", publisher.url)
     server = await serve(cli)
     base = await version_of(server)

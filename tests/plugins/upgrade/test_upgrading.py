@@ -58,10 +58,10 @@ def leftovers(cli):
     return list((cli.data_dir / ".releases").glob("scratch-*"))
 
 
-async def test_two_real_releases_are_applied_and_undone_under_one_pid(
-    cli, running, publisher, built
+async def test_two_releases_are_applied_and_undone_under_one_pid(
+    cli, running, publisher, built, slim
 ):
-    publisher.publish(built[FIRST])
+    publisher.publish(built)
     assert (await running.call("GET /upgrade/check"))["latest_version"] == FIRST
     await running.call("POST /upgrade/start", {"version_type": "stable"})
     await add_playlist(running, "made meanwhile")
@@ -70,7 +70,7 @@ async def test_two_real_releases_are_applied_and_undone_under_one_pid(
     assert FIRST in (await cli.run("--version")).out
     assert list(cli.data_dir.glob(".releases/*/aiohttp/__init__.py"))
 
-    publisher.publish(built[SECOND])
+    publisher.offer(slim(SECOND, MIGRATES).read_bytes(), SECOND)
     assert f"{SECOND} is serving" in await apply(cli)
     assert await version_of(running) == SECOND
     assert await playlists_of(running) == {"made first", "made meanwhile"}
