@@ -15,6 +15,7 @@ from soundpost import threads
 from soundpost.host.plugins import TOPIC, Switch
 from soundpost.testing import until
 from support import playlists
+from support.forking import children
 
 ROUNDS = 20
 
@@ -32,18 +33,17 @@ async def leave_off(server, names):
     assert {each.name for each in built_in if not each.running} == set(names)
 
 
-def holdings(server):
+def holdings(server, others):
     """What could leak. The pools of idle threads have bounds, and never shrink."""
     kernel, held = server._kernel, Counter()
     held.update(f"task {task.get_coro().__qualname__}" for task in asyncio.all_tasks())
     names = (re.sub(r"\d+", "", thread.name) for thread in threading.enumerate())
     held.update(f"thread {name}" for name in names if name != "asyncio_")
     held["thread blocking"] -= len(threads._idle)
-    for stat in Path("/proc").glob("[0-9]*/stat"):
+    for pid in children() - others:
         with suppress(OSError):
-            if int(stat.read_text().rpartition(")")[2].split()[1]) == os.getpid():
-                is_watcher = b"watch_process.py" in stat.with_name("cmdline").read_bytes()
-                held["watcher" if is_watcher else "process"] += 1
+            is_watcher = b"watch_process.py" in Path(f"/proc/{pid}/cmdline").read_bytes()
+            held["watcher" if is_watcher else "process"] += 1
     for descriptor in Path("/proc/self/fd").iterdir():
         with suppress(OSError):
             held[f"descriptor {os.readlink(descriptor).partition(':[')[0]}"] += 1
@@ -68,6 +68,7 @@ async def test_switching_every_plugin_under_load_leaks_nothing(home, start_serve
     remote = await home.add_remote("/busy", headers={"Connection": "close"})
     [local] = await playlists.song_ids(home.server, "b")
     await home.stop()
+    others = children()
     server = await start_server(data_dir=home.cli.data_dir)
     names = [each.name for each in server.ctx.plugins.all() if each.built_in]
     loads = [
@@ -91,7 +92,7 @@ async def test_switching_every_plugin_under_load_leaks_nothing(home, start_serve
             done.set()
 
     def at_rest():
-        held = holdings(server)
+        held = holdings(server, others)
         is_busy = (
             held["process"] or not held["watcher"] or server.plugin("stream").activity.under_way()
         )
@@ -101,9 +102,9 @@ async def test_switching_every_plugin_under_load_leaks_nothing(home, start_serve
     before = await until(at_rest)
     await switch(ROUNDS)
     with suppress(TimeoutError):
-        await until(lambda: at_rest() and not holdings(server) - before)
+        await until(lambda: at_rest() and not holdings(server, others) - before)
 
-    assert holdings(server) - before == Counter()
+    assert holdings(server, others) - before == Counter()
     assert {status for _, status in answers} == {200, 401, 503}
     assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []
     await server.close()

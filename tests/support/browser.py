@@ -1,5 +1,6 @@
 """A real browser on the web player. A test fails if the page logs an unexpected error."""
 
+import json
 import os
 import re
 import shutil
@@ -13,6 +14,13 @@ DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 PATIENCE = 30_000
 PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the quickest first
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--mute-audio"]
+# Signing in on the form loads the page twice, which is a third of a test's time.
+SIGN_IN_ONCE = """
+if (location.protocol === "http:" && !localStorage.visited) {
+  localStorage.visited = true;
+  localStorage[`soundpost:${location.pathname}:session`] = JSON.stringify(%s);
+}
+"""
 
 
 class Browser:
@@ -23,20 +31,28 @@ class Browser:
         """Allow for the line that Chromium logs about each request that is refused."""
         self.expected.append(f"the server responded with a status of {status}")
 
-    async def visit(self, url, **options):
-        """Open an address in a new profile. `options` are those of a Playwright context."""
+    async def _new_page(self, options):
         context = await self.chromium.new_context(**{"viewport": DESKTOP} | options)
         context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda crash: self.errors.append(str(crash.error)))
         context.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
-        page = await context.new_page()
-        await page.goto(url)
+        return await context.new_page()
+
+    async def visit(self, url, **options):
+        """Open an address in a new profile. `options` are those of a Playwright context."""
+        await (page := await self._new_page(options)).goto(url)
         return page
 
     async def open(self, server, place="", **options):
-        """Sign in at a place such as `#/albums`, and return the page."""
-        page = await self.visit(f"{server.url}/{place}", **options)
-        await sign_in(page)
+        """Open a place such as `#/albums` in a new profile that is signed in."""
+        page, account = await self._new_page(options), {"username": USERNAME, "password": PASSWORD}
+        tokens = await (
+            await page.request.post(f"{server.url}/api/v1/auth/login", data=account)
+        ).json()
+        session = {kind: tokens[f"{kind}_token"] for kind in ("access", "refresh", "media")}
+        await page.add_init_script(SIGN_IN_ONCE % json.dumps(session))
+        await page.goto(f"{server.url}/{place}")
+        await expect(page.get_by_role("navigation", name="Main")).to_be_visible()
         return page
 
 

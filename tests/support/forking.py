@@ -14,7 +14,7 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -123,18 +123,31 @@ class Forker:
         return self.servers[key]
 
 
-@pytest.fixture(scope="session")
-def _forker():
+_forker = Forker()
+
+
+def children():
+    """The ids of the processes that this one has started, but for the fork servers."""
+    found = set()
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if int((folder / "stat").read_text().rpartition(")")[2].split()[1]) == os.getpid():
+                found.add(int(folder.name))
+    return found - {server.process.pid for server in list(_forker.servers.values())}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _fork_servers():
     # A shell makes its background jobs ignore Ctrl-C, and the commands would inherit that.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield (forker := Forker())
-    for server in forker.servers.values():
+    yield
+    for server in _forker.servers.values():
         server.close()
 
 
 @pytest.fixture(autouse=True)
-def _forked(request, _forker):
+def _forked(request):
     def execute_child(process, *arguments):
         if not _forker.start(process, _signature.bind(process, *arguments).arguments):
             _execute_child(process, *arguments)

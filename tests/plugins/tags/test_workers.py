@@ -1,15 +1,14 @@
 import asyncio
 import os
 import signal
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from soundpost import Rejection, SoundpostError, hookspecs
 from soundpost.testing import make_audio, until
+from support.forking import children
 
-pytestmark = pytest.mark.unforked  # the tests look for the children of this process
 needs_proc = pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="needs /proc")
 
 
@@ -21,16 +20,6 @@ def read(server, path):
         return answer
 
     return asyncio.ensure_future(only_answer())
-
-
-def children():
-    """The ids of the processes that this one has started."""
-    found = set()
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            if int(stat.read_text().rpartition(")")[2].split()[1]) == os.getpid():
-                found.add(int(stat.parent.name))
-    return found
 
 
 @pytest.fixture
