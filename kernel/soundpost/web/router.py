@@ -5,6 +5,7 @@ import logging
 import math
 import re
 from collections.abc import Awaitable, Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from aiohttp import hdrs, web
@@ -43,6 +44,21 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 log.addFilter(_is_worth_logging)
 
 
+@lru_cache(maxsize=4)  # a switch seldom changes which routes there are
+def _table(routes: tuple[Route, ...], base_path: str) -> tuple[web.UrlDispatcher, dict[Any, Route]]:
+    dispatcher, targets = web.UrlDispatcher(), {}
+    unused: Any = asyncio.sleep  # aiohttp wants a handler, but the router only has it match
+    for each in routes:
+        # A reverse proxy may strip the base path or leave it, so both forms are served.
+        paths = {each.path, base_path + each.path}
+        if each.path == "/" and base_path:
+            paths.add(base_path)  # the address that `serve` prints
+        for path in paths:
+            for method in [each.method, "HEAD"] if each.method == "GET" else [each.method]:
+                targets[dispatcher.add_route(method, path, unused)] = each
+    return dispatcher, targets
+
+
 class Router:
     def __init__(
         self,
@@ -69,16 +85,8 @@ class Router:
     def serve(self, routes: Iterable[Route], running: Callable[[str], object]) -> None:
         """Swap the route table. Of two alike, the later counts. `running` finds their plugins."""
         chosen = {each.pattern: each for each in routes}
-        dispatcher, targets = web.UrlDispatcher(), {}
-        for each in chosen.values():
-            # A reverse proxy may strip the base path or leave it, so both forms are served.
-            paths = {each.path, self.base_path + each.path}
-            if each.path == "/" and self.base_path:
-                paths.add(self.base_path)  # the address that `serve` prints
-            for path in paths:
-                for method in [each.method, "HEAD"] if each.method == "GET" else [each.method]:
-                    targets[dispatcher.add_route(method, path, self._handle)] = each
-        self._dispatcher, self._targets, self._running = dispatcher, targets, running
+        self._dispatcher, self._targets = _table(tuple(chosen.values()), self.base_path)
+        self._running = running
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         is_whole = request.content.is_eof()

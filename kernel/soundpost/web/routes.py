@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar, get_args, get_type_hints
 
 import attrs
@@ -78,7 +79,7 @@ class Route:
         """The path with only the names in its placeholders."""
         return PLACEHOLDER.sub(r"{\1}", self.path)
 
-    @property
+    @cached_property
     def pattern(self) -> str:
         """What two routes share if one would hide the other."""
         return f"{self.method} {PLACEHOLDER.sub('{}', self.path)}"
@@ -133,6 +134,7 @@ def _group(query: Mapping[str, str], kind: Any) -> Any:
         raise Invalid(str(error.args[0]) if error.args else "The query is not valid") from None
 
 
+@lru_cache
 def routes_of(plugin_class: type, name: str) -> list[Route]:
     """Read the routes that a plugin class declares, for running it under `name`."""
     routes = []
