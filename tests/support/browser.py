@@ -14,6 +14,14 @@ DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 PATIENCE = 30_000
 PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the quickest first
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--mute-audio"]
+PREFERENCES = {  # for a Firefox that is silent, and asks no other host for anything
+    "media.volume_scale": "0.0",
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disabled": True,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "dom.ipc.processPrelaunch.enabled": False,
+    "ui.primaryPointerCapabilities": 6,  # a mouse, which it lacks when it is headless
+}
 # Signing in on the form loads the page twice, which is a third of a test's time.
 SIGN_IN_ONCE = """
 if (location.protocol === "http:" && !localStorage.visited) {
@@ -24,15 +32,15 @@ if (location.protocol === "http:" && !localStorage.visited) {
 
 
 class Browser:
-    def __init__(self, chromium):
-        self.chromium, self.errors, self.expected = chromium, [], []
+    def __init__(self, program):
+        self.program, self.errors, self.expected = program, [], []
 
     def expect_status(self, status):
         """Allow for the line that Chromium logs about each request that is refused."""
         self.expected.append(f"the server responded with a status of {status}")
 
     async def _new_page(self, options):
-        context = await self.chromium.new_context(**{"viewport": DESKTOP} | options)
+        context = await self.program.new_context(**{"viewport": DESKTOP} | options)
         context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda crash: self.errors.append(str(crash.error)))
         context.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
@@ -63,26 +71,57 @@ async def sign_in(page):
     await expect(page.get_by_role("navigation", name="Main")).to_be_visible()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="test the page in Firefox")
+
+
+def _program(*names):
+    if (program := next(filter(None, map(shutil.which, names)), None)) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on the PATH")
+    return program
+
+
+def _launch(playwright, name):
+    if name == "chromium":
+        return playwright.chromium.launch(executable_path=_program(*PROGRAMS), args=FLAGS)
+    return playwright.firefox.launch(
+        channel="moz-firefox",  # a stock build, over WebDriver BiDi
+        executable_path=_program("firefox-esr", "firefox"),
+        firefox_user_prefs=PREFERENCES,
+        env=os.environ | {"MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"},
+    )
+
+
 @pytest.fixture(scope="session")
-async def _chromium():
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+async def _launched():
+    """Each worker starts a browser when it first needs it, and keeps it."""
+    running = {}
+
+    async def get(name):
+        if name not in running:
+            running[name] = await _launch(playwright, name)
+        return running[name]
+
     expect.set_options(timeout=PATIENCE)
     async with async_playwright() as playwright:
-        yield (chromium := await playwright.chromium.launch(executable_path=program, args=FLAGS))
-        await chromium.close()
+        yield get
+        for each in running.values():
+            await each.close()
 
 
 @pytest.fixture
-async def browser(_chromium):
-    """Each worker has one browser, in which a test's profiles last as long as the test."""
-    yield (browser := Browser(_chromium))
-    for context in _chromium.contexts:
+async def browser(_launched, request):
+    """A test's profiles last as long as the test."""
+    usual = "firefox" if request.config.getoption("firefox") else "chromium"
+    yield (browser := Browser(await _launched(getattr(request, "param", usual))))
+    for context in browser.program.contexts:
         await context.close()
     allowed = browser.expected
     unexpected = [line for line in browser.errors if not any(re.search(a, line) for a in allowed)]
     assert not unexpected, unexpected
+
+
+in_each_browser = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 def button(scope, name):
