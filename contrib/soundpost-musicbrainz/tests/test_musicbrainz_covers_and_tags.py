@@ -181,6 +181,17 @@ async def test_an_untagged_file_gets_suggestions_that_can_be_accepted(untagged, 
     assert await server.call("GET /musicbrainz/untagged") == {"ids": []}
 
 
+async def test_a_suggestion_is_accepted_on_the_page(untagged, browser):
+    page = await browser.open(untagged, "#/manage/library")
+    await page.get_by_role("link", name="See them").click()
+    await page.get_by_role("button", name="More for").click()
+    await page.get_by_role("menuitem", name="Edit").click()
+    await page.get_by_role("button", name="Suggest tags").click()
+    await page.get_by_role("button", name="Use Ebb · Harbour · Tides").click()
+    await page.get_by_role("heading", name="Ebb").wait_for()
+    assert await untagged.call("GET /musicbrainz/untagged") == {"ids": []}
+
+
 async def test_a_missing_or_wrong_key_is_named_but_not_shown(start, lookups, origin, caplog):
     server = await start()
     refusal = await server.call("GET /musicbrainz/songs/1/suggestions", status=502)

@@ -30,6 +30,9 @@ async def test_a_book_is_marked_heard_and_resumed_across_its_files(serve_music, 
     await page.get_by_role("link", name="Books", exact=True).click()
     await expect(titles(page, "Books")).to_have_text(["One Day", "The Voyage"])
     await expect(page.get_by_label("Heard")).to_have_count(2)
+    await page.get_by_role("link", name="Home").click()
+    begun = page.locator(".section", has_text="Continue a book")
+    await expect(begun.locator(".title")).to_have_text(["One Day", "The Voyage"])
 
     phone = await browser.open(server, "#/search?q=one+day", viewport=PHONE)
     await phone.get_by_title("One Day", exact=True).click()

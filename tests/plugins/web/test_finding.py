@@ -73,3 +73,11 @@ async def test_browse_a_source_by_pages_and_paste_links(start_server, origin, br
     await button(page, "Add as a song").click()
     await button(page, "Add and play").click()
     await expect_playing(page, "Tide")
+
+
+async def test_a_source_that_is_not_set_up_leads_to_its_settings(start_server, browser):
+    page = await browser.open(await start_server(["webdav"]), "#/search?q=ebb")
+    await expect(page.get_by_text("webdav was not asked")).to_be_visible()
+    await expect(page.get_by_text("No source has it")).to_have_count(0)
+    await page.get_by_role("link", name="Open its settings").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("webdav")

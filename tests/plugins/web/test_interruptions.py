@@ -68,6 +68,8 @@ async def test_a_radio_reconnects_and_stops_when_it_is_deleted(start_server, ori
     ]
     await server.call("POST /songs/radio", radios, status=201)
     page = await browser.open(server, "#/radios")
+    await page.clock.install()
+    await page.reload()
     await expect(button(page, "Play Jazz")).to_be_visible()
     asked.clear()
     await page.evaluate(PLAY, [1, 2])
@@ -77,7 +79,7 @@ async def test_a_radio_reconnects_and_stops_when_it_is_deleted(start_server, ori
     await expect(page.locator(".player .title")).to_have_text("Jazz")
 
     await server.call("DELETE /songs/1")
-    await page.evaluate("""async () => (await import("soundpost")).showEdit(1)""")
+    await page.clock.fast_forward(15_000)
     await expect(page.get_by_text("Jazz is no longer in the library")).to_be_visible()
     await expect(page.locator(".player .title")).to_have_text("Rock")
     assert await page.locator("audio").evaluate("audio => audio.paused")

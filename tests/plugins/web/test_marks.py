@@ -31,7 +31,7 @@ async def test_songs_albums_and_artists_take_hearts_and_ratings(serve_music, alb
     await button(bar, "Favorite Ebb").click()
     await expect_pressed(button(view, "Favorite Ebb"))
     await button(page, "More for Ebb").click()
-    await button(page.get_by_role("menu"), "Rate 4 of 5").click()
+    await page.get_by_role("menuitemradio", name="Rate 4 of 5").click()
     await expect_pressed(button(view.get_by_label("Stars of Ebb"), "4 stars"))
     assert (await server.call(f"GET /songs/{ebb}"))["rating"] == 4
 

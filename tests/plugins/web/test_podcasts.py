@@ -13,7 +13,8 @@ from support.browser import button, choose, expect_playing
 async def test_subscribing_and_going_on_in_an_episode(start_server, origin, browser):
     server = await start_server(["podcasts"], settings={"network.allow": [origin.url]})
     tides, late = Show(origin, "Tides"), Show(origin, "Late", 1)
-    tides.publish(audio=audio_bytes(seconds=120))
+    chapters = '<psc:chapters version="1.2"><psc:chapter start="1:10" title="Ebb"/></psc:chapters>'
+    tides.publish(chapters, audio_bytes(seconds=120))
     tides.publish(
         "<description>1 &lt; 2 &amp;lt;i&amp;gt;so&amp;lt;/i&amp;gt;</description>",
         audio_bytes(seconds=5),
@@ -49,6 +50,11 @@ async def test_subscribing_and_going_on_in_an_episode(start_server, origin, brow
     await button(page, "Pause Tides 1").click()
     await until(only_the_long_one_is_begun)
     await expect(episodes).to_have_text([re.compile("Played"), re.compile("left")])
+
+    await page.get_by_role("link", name="Queue").click()
+    await page.get_by_label("Chapter").select_option("Ebb")
+    await expect(page.get_by_label("Position")).to_have_value("70")
+    await page.go_back()
 
     await choose(page, "More for Tides 2", "Remove")
     await expect(episodes).to_have_count(1)

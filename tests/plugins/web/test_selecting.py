@@ -77,3 +77,21 @@ async def test_a_phone_selects_songs_that_were_never_in_view(server, browser):
     await page.get_by_role("button", name="All of it").tap()
     await expect(page.get_by_text("Added 349 songs")).to_be_visible()
     assert await playlists.titles(server, id) == names[1:]
+
+
+async def test_a_playlist_is_sorted_hidden_and_shown_again(server, browser):
+    id = await playlists.create(server, "Mix", await playlists.remote(server, "b", "c", "a"))
+    page = await browser.open(server, f"#/playlists/{id}")
+    await button(page, "Play c").click(button="right")
+    await page.get_by_role("menuitem", name="Move to the top").click()
+    await expect(titles(page)).to_have_text(["c", "b", "a"])
+    await choose(page, "More", "Sort its songs")
+    await button(page, "Sort").click()
+    await expect(titles(page)).to_have_text(["a", "b", "c"])
+    await choose(page, "More", "Hide it and its songs")
+    await expect(page.locator(".hero")).to_contain_text("hidden")
+    await page.get_by_role("link", name="Playlists").click()
+    await page.get_by_role("link", name="Show 1 hidden playlist").click()
+    await page.get_by_role("link", name="Mix").click()
+    await choose(page, "More", "Show it again")
+    await expect(page.locator(".hero")).not_to_contain_text("hidden")

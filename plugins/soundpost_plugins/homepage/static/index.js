@@ -1,5 +1,7 @@
 import { api, emptyState, go, h, heading, may, sections, t } from "soundpost";
 
+const PATIENCE = 5000; // a step that came late would renumber the others
+
 export default function (page) {
   const access = "administrator";
   page.icon("home", "M4 11l8-7 8 7v9h-5.5v-6h-5v6H4z");
@@ -27,5 +29,5 @@ async function homeView({ signal }) {
 
 async function welcomeView({ signal }) {
   const top = heading(t("Welcome to Soundpost"), t("A few steps, and your music plays anywhere."));
-  return [top, h(".stack.homepage-steps", await sections("welcome", {}, signal))];
+  return [top, h(".stack.homepage-steps", await sections("welcome", {}, signal, PATIENCE))];
 }

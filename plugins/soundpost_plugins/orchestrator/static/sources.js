@@ -29,7 +29,9 @@ async function pasteLink() {
 }
 
 export async function sourcesView({ signal }) {
-  const { sources } = await api.get("/sources", {}, signal);
+  const sources = (await api.get("/sources", {}, signal)).sources.filter(
+    (each) => each.can_browse || each.can_search || each.can_resolve,
+  );
   const paste = button(t("Paste a link"), pasteLink, { symbol: "plus" });
   if (!sources.length) {
     const advice = t("A source is a plugin that finds songs elsewhere, such as on a WebDAV share.");

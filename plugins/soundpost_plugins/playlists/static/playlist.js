@@ -171,6 +171,7 @@ export async function playlistView({ params, signal }) {
           length(playlist.duration),
           playlist.smart && t("smart"),
           audienceOf(playlist),
+          playlist.labels.includes("hidden") && t("hidden"),
         ),
       ],
       controls,
@@ -201,7 +202,7 @@ function playlistItems(playlist, path, isBuiltIn, rules) {
   const save = (values) => api.put(path, values);
   const edit = () => formDialog(t("Edit the playlist"), playlistFields(playlist), t("Save"), save);
   const isOwn = playlist.may === "edit" && !isBuiltIn;
-  const pinned = !playlist.pinned_at;
+  const [pinned, hidden] = [!playlist.pinned_at, !playlist.labels.includes("hidden")];
   const remove = async () => {
     const consequence = t("Its songs stay in the library.");
     if (
@@ -226,6 +227,10 @@ function playlistItems(playlist, path, isBuiltIn, rules) {
     isOwn && [t("Rename or describe"), changing(edit)],
     isOwn && [t("Who can see it"), changing(() => chooseAudience(playlist, save))],
     [pinned ? t("Pin to the top") : t("Unpin"), changing(() => api.put(`${path}/pin`, { pinned }))],
+    !isBuiltIn && [
+      hidden ? t("Hide it and its songs") : t("Show it again"),
+      changing(() => api.put(`${path}/visibility`, { hidden })),
+    ],
     ...menuItems("playlist", playlist),
     [t("Download as M3U"), () => download(false)],
     isOwn && [t("Delete the playlist"), remove],

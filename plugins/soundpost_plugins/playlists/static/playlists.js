@@ -73,14 +73,19 @@ const playlistTile = (playlist) =>
       playlist.smart && t("smart"),
       audienceOf(playlist),
       playlist.pinned_at && t("pinned"),
+      playlist.labels.includes("hidden") && t("hidden"),
     ),
     picture: playlist.cover_url,
     symbol: playlist.type === "radio" ? "radio" : "playlist",
     ids: () => idsInPlaylist(playlist.id),
   });
 
-export async function playlistsView({ signal }) {
-  const playlists = await pagedRoute("/playlists", "playlists", {}, signal);
+export async function playlistsView({ query, signal }) {
+  const [playlists, all] = await Promise.all([
+    pagedRoute("/playlists", "playlists", { exclude_labels: query.hidden && "none" }, signal),
+    api.get("/playlists", { exclude_labels: "none", limit: 1 }, signal),
+  ]);
+  const hidden = all.total - playlists.total;
   const add = may("member") && button(t("New playlist"), create, { symbol: "plus" });
   const others = add && [
     button(t("New smart playlist"), () => go("#/playlists/new/rules")),
@@ -95,5 +100,11 @@ export async function playlistsView({ signal }) {
     ),
     await sections("playlists", {}, signal),
     grid(playlists, playlistTile, t("Playlists"), signal),
+    hidden > 0 &&
+      h(
+        "a.button",
+        { href: "#/playlists?hidden=1" },
+        t("Show {count} hidden playlist|Show {count} hidden playlists", { count: hidden }),
+      ),
   ];
 }

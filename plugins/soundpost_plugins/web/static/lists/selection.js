@@ -105,16 +105,16 @@ function show() {
   else if (!bar.isConnected) document.querySelector(".view").before(bar);
 }
 
-function openActions() {
+export function openActions(anchor) {
   const ids = selectedIds();
   const involved = inOrder().filter((list) => lists.get(list).size);
   const own = involved.length === 1 ? (involved[0].items?.(indexesIn(involved[0])) ?? []) : [];
   const items = [...queueItems(() => ids), "-", ...menuItems("selection", { ids }), "-", ...own];
-  openMenu(more, [[t("Play"), () => playList(ids)], ...items]);
+  openMenu(anchor, [[t("Play"), () => playList(ids)], ...items]);
 }
 
 const amount = h("strong", { role: "status" });
-const more = button(t("Actions"), openActions, { kind: "primary" });
+const more = button(t("Actions"), () => openActions(more), { kind: "primary" });
 const bar = h(
   "section.selection",
   { "aria-label": t("Selection") },

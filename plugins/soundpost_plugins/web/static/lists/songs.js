@@ -15,6 +15,8 @@ import { grip, moveItems } from "./reorder.js";
 import * as selection from "./selection.js";
 import { virtualList } from "./virtual.js";
 
+let serial = 0;
+
 /**
  * Songs as rows. `ids()` gives all of them, for the queue. `move(from, to)` makes the list
  * reorderable, `extraItems(index)` adds to a row's menu, and `isAlbum` shows each song's
@@ -38,25 +40,34 @@ export function songList(options) {
       if (ctrlKey || metaKey || selection.isSelecting()) return toggle();
       return options.play ? options.play(index) : playFrom(song, index);
     }
-    const more = iconButton("more", t("More for {title}", { title: song.title }), () => {
+    function showMenu(anchor) {
       const own = [
         !selection.isSelected(selectable, index) && [t("Select"), toggle],
         ...(move ? moveItems(index, source.total, move) : []),
         ...(extraItems?.(index) ?? []),
       ];
       const others = song.isMissing ? menuItems("missing-song", song) : [];
-      openMenu(more, [...(song.isGone ? others : songMenu(song)), "-", ...own]);
-    });
+      openMenu(anchor, [...(song.isGone ? others : songMenu(song)), "-", ...own]);
+    }
+    function oncontextmenu(event) {
+      if (event.target.closest("a") || !matchMedia("(pointer: fine)").matches) return;
+      event.preventDefault();
+      const pointer = new DOMRect(event.clientX, event.clientY);
+      (selection.isSelected(selectable, index) ? selection.openActions : showMenu)(pointer);
+    }
+    const name = t("More for {title}", { title: song.title });
+    const more = iconButton("more", name, () => showMenu(more));
     const row = h(
       isAlbum ? ".row.in-album" : ".row",
+      { oncontextmenu },
       move && grip(song.title, index, source.total, move),
       songButton(
         song,
         onclick,
-        isAlbum && h("span.number", options.number(song, index)),
+        isAlbum && h("span.number", { ariaHidden: true }, options.number(song, index)),
         options.byline?.(song, index),
       ),
-      !isAlbum && albumLink(song),
+      !isAlbum && h("span.album.clip", albumLink(song)),
       !song.isGone && rowRating(song),
       !song.isGone && favouriteButton("song", song),
       h("span.time", song.duration ? clock(song.duration) : ""),
@@ -108,6 +119,8 @@ export function songButton(song, onclick, leader, byline = song.artist) {
       icon(song.origin ? "healed" : "globe"),
       inList([song.plugin_entry_path || t("link"), song.origin && t("healed")].filter(Boolean)),
     );
+  // The title names the button, and the line under it describes it.
+  const about = { id: `byline-${++serial}`, ariaHidden: true };
   return h(
     "button.song",
     {
@@ -115,16 +128,16 @@ export function songButton(song, onclick, leader, byline = song.artist) {
       onclick,
       disabled: song.isMissing,
       "aria-label": t("Play {title}", { title: song.title }),
+      "aria-describedby": about.id,
     },
     leader || cover(song.cover_url, 96, isRadio ? "radio" : "song"),
     h(
       "span.words",
       h("span.title.clip", song.title),
-      h("span.byline", h("span.clip", byline), origin, song.id && markBadges(song)),
+      h("span.byline", about, h("span.clip", byline), origin, song.id && markBadges(song)),
     ),
   );
 }
 
-function albumLink({ album, album_id }) {
-  return h("span.album.clip", album_id ? h("a", { href: `#/albums/${album_id}` }, album) : album);
-}
+export const albumLink = ({ album, album_id }) =>
+  album_id && album ? h("a", { href: `#/albums/${album_id}` }, album) : album;

@@ -1,11 +1,10 @@
 import { fill, h } from "../core/dom.js";
-import { facts } from "../core/format.js";
 import { t } from "../core/language.js";
 import { entriesOf } from "../core/parts.js";
 import { currentPlace, refresh } from "../core/router.js";
 import { ratingButtons } from "../library/marks.js";
 import { songsByIds } from "../library/songs.js";
-import { songList } from "../lists/songs.js";
+import { albumLink, songList } from "../lists/songs.js";
 import { sections } from "../plugins/slots.js";
 import { button, tabs } from "../ui/controls.js";
 import { cover } from "../ui/cover.js";
@@ -45,7 +44,8 @@ export function nowPlaying(content, signal) {
       h(
         "div",
         h("h1", song.title),
-        h("p.muted", facts(song.artist, song.album)),
+        h("p.muted", song.artist),
+        h("p.muted", albumLink(song)),
         ratingButtons("song", song),
       ),
     );

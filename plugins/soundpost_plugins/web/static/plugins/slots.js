@@ -31,8 +31,8 @@ export function menuItems(name, subject) {
   });
 }
 
-/** The plugins' sections for a screen, in one node. A slow one takes its place later. */
-export async function sections(name, subject, signal) {
+/** The plugins' sections for a screen, in one node. One slower than `patience` comes later. */
+export async function sections(name, subject, signal, patience = PATIENCE) {
   const slot = `section ${name}`;
   partsChanged.listen((changed) => changed === slot && refresh(), signal);
   const all = new DocumentFragment();
@@ -40,7 +40,7 @@ export async function sections(name, subject, signal) {
     const place = all.appendChild(new Comment(part.plugin));
     place.replaceWith(fill(new DocumentFragment(), await draw(part, { ...subject, signal })));
   });
-  await Promise.race([Promise.all(drawing), sleep(PATIENCE)]);
+  await Promise.race([Promise.all(drawing), sleep(patience)]);
   return all;
 }
 

@@ -5,13 +5,13 @@ import { navigated } from "../core/router.js";
 const MARGIN = 8;
 
 /**
- * Show `[label, action]` items by an element. Falsy items are left out, "-" is a divider, an
+ * Show `[label, action]` items by an element or a point. Falsy items are left out, "-" is a divider, an
  * element is shown as it is, and a promise of more items is filled in when they come.
  */
 export function openMenu(anchor, items) {
   function entry(item) {
     if (item === "-") return h("hr");
-    if (item instanceof Element) return item;
+    if (item instanceof Element) return asItems(item);
     if (item instanceof Promise) return late(item);
     const onclick = () => {
       menu.close();
@@ -27,7 +27,7 @@ export function openMenu(anchor, items) {
     });
     return gap;
   }
-  const box = anchor.getBoundingClientRect();
+  const box = anchor instanceof Element ? anchor.getBoundingClientRect() : anchor;
   const list = h("div", { role: "menu", onkeydown: moveFocus }, items.filter(Boolean).map(entry));
   const onclick = ({ target }) => (target === menu || target.closest("button")) && menu.close();
   const closing = h("button.closing", { type: "button" }, t("Close"));
@@ -43,11 +43,21 @@ export function openMenu(anchor, items) {
   place(menu, box);
 }
 
+/** A menu holds only items, so an element's buttons become those. */
+function asItems(element) {
+  for (const each of element.querySelectorAll("button")) {
+    each.role = each.ariaPressed ? "menuitemradio" : "menuitem";
+    [each.ariaChecked, each.ariaPressed] = [each.ariaPressed, null];
+  }
+  return element;
+}
+
 function place(menu, box) {
   const { offsetWidth: width, offsetHeight: height } = menu;
   const fitsBelow = box.bottom + height + MARGIN < innerHeight;
   const top = fitsBelow ? box.bottom : box.top - height;
-  menu.style.setProperty("--left", `${Math.max(MARGIN, box.right - width)}px`);
+  const left = box.width ? box.right - width : Math.min(box.left, innerWidth - width - MARGIN);
+  menu.style.setProperty("--left", `${Math.max(MARGIN, left)}px`);
   menu.style.setProperty("--top", `${Math.max(MARGIN, top)}px`);
 }
 
