@@ -35,7 +35,7 @@ async def test_make_the_pictures(server, music, browser, tmp_path):
         if place:
             await page.goto(f"{server.url}/#{place}")
         await page.locator("main, dialog").get_by_text(text).first.wait_for()
-        await expect(page.locator(".waiting, [aria-busy]")).to_have_count(0)
+        await expect(page.locator(".waiting, main[aria-busy]")).to_have_count(0)
         await page.mouse.move(0, 0)
         await page.evaluate(TIDY, [server.url, str(music)])
         image = Image.open(io.BytesIO(await (part or page).screenshot())).convert("RGB")

@@ -11,7 +11,7 @@ MOST_STOPS = 60
 LOOK = """(target) => {
     const active = document.activeElement;
     const { left, top, width, height } = active.getClientRects()[0];
-    const above = document.elementFromPoint(left + width / 2, top + height / 2);
+    const above = document.elementFromPoint(left + width / 3, top + height / 3);
     const isSeen = active.contains(above) && active.checkVisibility({ opacityProperty: true });
     const hasRing = getComputedStyle(active).outlineStyle !== "none";
     const isLater = active.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_FOLLOWING;
