@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import peers
-from race_calls import Contestant, calls
+from race_calls import CONNECTIONS, Contestant, calls
 
 PEER = "the peer"
 IDLE = 0.03  # of one core
@@ -128,7 +128,8 @@ def turn(server, paths, seconds):
     """Calls a second, and milliseconds of the server's CPU time for each."""
     before = server.pid and cpu_seconds(server.pid)
     answered = max(server.load(paths, seconds), 1)
-    return answered / seconds, server.pid and (cpu_seconds(server.pid) - before) / answered * 1000
+    begun = answered + CONNECTIONS  # the server has also worked on those that wrk gave up
+    return answered / seconds, server.pid and (cpu_seconds(server.pid) - before) / begun * 1000
 
 
 def show(work, unit, ours, theirs=None):

@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 import peers
 from make_library import GENRES, PLAIN
 
+CONNECTIONS = 16
 PAGE = 500
 SCRIPT = """
 local requests, turn = {}, 0
@@ -64,13 +65,15 @@ class Contestant:
         return not status["scanning"] and status["count"] == tracks
 
     def load(self, paths, seconds):
-        """Ask for the paths in turn on 16 connections, and return the number of answers."""
+        """Ask for the paths in turn on each connection, and return the number of answers."""
         with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
             listed = ", ".join(map(json.dumps, paths))
             script.write(SCRIPT % (json.dumps(is_audio(paths[0])), RANGE, listed))
             script.flush()
-            options = ["-t1", "-c16", f"-d{seconds}s", "--timeout", "60s", "-s", script.name]
-            output = subprocess.check_output(["wrk", *options, self.url], text=True)
+            options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "60s"]
+            output = subprocess.check_output(
+                ["wrk", *options, "-s", script.name, self.url]
+            ).decode()
         self.fetch(paths[0])  # this waits out the backlog, which would slow the next turn
         refused = re.search(r"Non-2xx or 3xx responses: (\d+)", output)
         return int(re.search(r"(\d+) requests in", output)[1]) - int(refused[1] if refused else 0)

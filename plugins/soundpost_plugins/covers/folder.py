@@ -11,7 +11,7 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -94,14 +94,22 @@ class CoverFolder:
         """Return an image, scaled down if a width is given, and its content type."""
         original = self.path(name)
         if width:
-            scaled = self.root / "thumbnails" / name[:2] / f"{name}.{width}.jpg"
-            with suppress(FileNotFoundError):
+            scaled = self.root / _thumbnail(name, width)
+            with suppress(FileNotFoundError):  # another request may have just made it
                 return scaled.read_bytes(), "image/jpeg"
             if image := images.thumbnail(original, width):
                 with suppress(OSError), atomic_path(scaled) as draft:  # a full disk only costs time
                     draft.write_bytes(image)
                 return image, "image/jpeg"
         return original.read_bytes(), images.CONTENT_TYPES[name.rpartition(".")[2]]
+
+    def thumbnails(self, wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], bytes]:
+        """Those that are there, by their image's name and their width."""
+        root, found = self.root, {}
+        for each in wanted:
+            with suppress(OSError), open(f"{root}/{_thumbnail(*each)}", "rb", buffering=0) as file:
+                found[each] = file.read()
+        return found
 
     def names(self) -> set[str]:
         return {file.name for file in self.root.glob("??/??/*") if _NAME.fullmatch(file.name)}
@@ -124,6 +132,10 @@ class CoverFolder:
             else:
                 _remember(name, None)
         return removed
+
+
+def _thumbnail(name: str, width: int) -> str:
+    return f"thumbnails/{name[:2]}/{name}.{width}.jpg"
 
 
 def _remember(name: str, modified: int | None) -> None:

@@ -1,3 +1,4 @@
+import asyncio
 import io
 from hashlib import sha256
 
@@ -43,6 +44,12 @@ async def test_thumbnails_are_jpegs_of_at_most_1024_pixels(library, address):
     for width, size in ((100, (100, 50)), (5000, (1024, 512))):
         image = Image.open(io.BytesIO(await library.call(f"GET {address}", w=width)))
         assert (image.format, image.size) == ("JPEG", size)
+
+
+async def test_thumbnails_asked_for_together_are_each_their_own_made_or_not(library, address):
+    for widths in ([10, 20, 30], [40, 30, 20, 20, 10, 50]):
+        images = await asyncio.gather(*(library.call(f"GET {address}", w=w) for w in widths))
+        assert [Image.open(io.BytesIO(image)).width for image in images] == widths
 
 
 async def test_an_etag_holds_for_one_width_of_one_picture(library, address, music):
