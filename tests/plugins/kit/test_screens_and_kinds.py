@@ -47,6 +47,16 @@ def test_a_scripts_mistake_is_named(tmp_path, script):
     assert finding.level == "error" and MISTAKES[script] in finding.message
 
 
+def test_translations_are_checked_and_need_no_script(tmp_path):
+    (file := tmp_path / "languages/de.json").parent.mkdir()
+    for text, fault in {'{"page": {},}': "not valid JSON", '{"Play": "Los"}': "under"}.items():
+        file.write_text(text)
+        [finding] = check_scripts(tmp_path)
+        assert finding.level == "error" and fault in finding.message
+    file.write_text('{"server": {}}')
+    assert check_scripts(tmp_path) == []
+
+
 def test_sound_scripts_pass(tmp_path):
     script = """// import { nothing } from "nowhere";
     import z, { a, c, d as other, e, f, g } from './parts/part.js';
