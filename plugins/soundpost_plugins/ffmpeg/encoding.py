@@ -54,7 +54,7 @@ def transcoding(source: Path | None, profile: Profile) -> list[str]:
         # Vorbis refuses a bit rate that does not suit the channels, but takes any quality.
         quality = ["-q:a", f"{min(rate / 32, 9):.1f}"]
         arguments += quality if profile.format == "ogg" else ["-b:a", f"{rate}k"]
-    return [*arguments, "-flush_packets", "0", "pipe:1"]  # in blocks, which cost less to pass on
+    return [*arguments, "pipe:1"]
 
 
 def _shaping(encoding: Encoding, profile: Profile) -> list[str]:

@@ -31,6 +31,7 @@ INSPECTIONS_AT_ONCE = 4
 CUTS_AT_ONCE = 4
 READ_TIMEOUT = 60
 SILENT_SECONDS = 5  # after which a transcode waits for its disk, and no longer counts as running
+FULL_CHUNK, GATHER_SECONDS = 32 * 1024, 0.02
 RULES = 1  # raise it when the same file would measure differently, and scans read all again
 
 
@@ -100,6 +101,8 @@ class Ffmpeg:
                     silence.cancel()
                     silence = watch()
                     yield chunk
+                    if len(chunk) < FULL_CHUNK:  # let packets gather, as each chunk has its cost
+                        await asyncio.sleep(GATHER_SECONDS)
         finally:
             silence.cancel()
             leave()
