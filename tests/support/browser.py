@@ -4,6 +4,10 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import tempfile
+from contextlib import AsyncExitStack
+from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright, expect
@@ -14,8 +18,7 @@ DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 PATIENCE = 30_000
 PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the quickest first
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--mute-audio"]
-PREFERENCES = {  # for a Firefox that is silent, and asks no other host for anything
-    "media.volume_scale": "0.0",
+PREFERENCES = {  # for a Firefox that asks no other host for anything
     "network.captive-portal-service.enabled": False,
     "network.dns.disabled": True,
     "services.settings.server": "data:,#remote-settings-dummy/v1",
@@ -81,14 +84,30 @@ def _program(*names):
     return program
 
 
-def _launch(playwright, name):
+async def _silent_speaker(undo):
+    """Firefox plays only if it has a device. Gives the address of a sound server with one."""
+    folder = undo.enter_context(tempfile.TemporaryDirectory())
+    socket = Path(folder, "sound")
+    modules = ["module-null-sink", f"module-native-protocol-unix socket={socket} auth-anonymous=1"]
+    command = [_program("pulseaudio"), "-n", "--exit-idle-time=-1"]
+    own = {"HOME": folder, "XDG_RUNTIME_DIR": folder}
+    loading = [f"--load={module}" for module in modules]
+    server = subprocess.Popen([*command, *loading], env=own, stderr=subprocess.DEVNULL)
+    undo.enter_context(server)
+    undo.callback(server.terminate)
+    await until(socket.exists)
+    return f"unix:{socket}"
+
+
+async def _launch(playwright, name, undo):
     if name == "chromium":
-        return playwright.chromium.launch(executable_path=_program(*PROGRAMS), args=FLAGS)
-    return playwright.firefox.launch(
+        return await playwright.chromium.launch(executable_path=_program(*PROGRAMS), args=FLAGS)
+    own = {"PULSE_SERVER": await _silent_speaker(undo), "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"}
+    return await playwright.firefox.launch(
         channel="moz-firefox",  # a stock build, over WebDriver BiDi
         executable_path=_program("firefox-esr", "firefox"),
         firefox_user_prefs=PREFERENCES,
-        env=os.environ | {"MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"},
+        env=os.environ | own,
     )
 
 
@@ -99,14 +118,12 @@ async def _launched():
 
     async def get(name):
         if name not in running:
-            running[name] = await _launch(playwright, name)
+            running[name] = await undo.enter_async_context(await _launch(playwright, name, undo))
         return running[name]
 
     expect.set_options(timeout=PATIENCE)
-    async with async_playwright() as playwright:
+    async with async_playwright() as playwright, AsyncExitStack() as undo:
         yield get
-        for each in running.values():
-            await each.close()
 
 
 @pytest.fixture

@@ -182,6 +182,7 @@ async def test_an_untagged_file_gets_suggestions_that_can_be_accepted(untagged, 
 
 
 async def test_a_suggestion_is_accepted_on_the_page(untagged, browser):
+    browser.expect_status(404)  # no cover is found
     page = await browser.open(untagged, "#/manage/library")
     await page.get_by_role("link", name="See them").click()
     await page.get_by_role("button", name="More for").click()

@@ -112,9 +112,9 @@ async def test_from_the_first_start_to_a_playlist_by_keyboard(server, music, bro
     await expect(button(page.get_by_role("region", name="Player"), "Play")).to_be_focused()
     await press(button(page, "Skip to the content"))
     await press(page.get_by_role("link", name="Scanner settings"))
-    await write(page.get_by_label("Settle seconds"), "7")
+    await write(page.get_by_label("Settle seconds", exact=True), "7")
     await expect(main).to_contain_text("Saved")
-    await expect(page.get_by_label("Settle seconds")).to_be_focused()
+    await expect(page.get_by_label("Settle seconds", exact=True)).to_be_focused()
     assert server.plugin("scanner").ctx.settings.settle_seconds == 7
 
 

@@ -55,6 +55,7 @@ async def test_subscribing_and_going_on_in_an_episode(start_server, origin, brow
     await page.get_by_label("Chapter").select_option("Ebb")
     await expect(page.get_by_label("Position")).to_have_value("70")
     await page.go_back()
+    await expect(episodes).to_have_count(2)
 
     await choose(page, "More for Tides 2", "Remove")
     await expect(episodes).to_have_count(1)
