@@ -3,8 +3,9 @@
 This is a public module. `docs/reference/plugins/library.md` shows how to use it.
 """
 
-from soundpost.library.audiences import keep_for, kept_for, sees_all
+from soundpost.library.audiences import kept_for, sees_all
 from soundpost.library.charts import ChartKind, most_played, play_times
+from soundpost.library.counting import count_afresh, miscounts
 from soundpost.library.credits import ROLES, Credit, credits_in, names_in
 from soundpost.library.criteria import OWNER, AllOf, AnyOf, Criterion, Has, Not, Viewer, Where
 from soundpost.library.criteria_json import (
@@ -15,6 +16,8 @@ from soundpost.library.criteria_json import (
 )
 from soundpost.library.derive import quality
 from soundpost.library.fields import FIELDS, Field, fields_that_are
+from soundpost.library.folders import FolderTree, subfolders
+from soundpost.library.indexes import BY_ALBUM
 from soundpost.library.listening import (
     Period,
     Play,
@@ -41,7 +44,7 @@ from soundpost.library.marking import (
     unstar,
 )
 from soundpost.library.names import artist_id, artist_keys, name_digest, picture_artists, tag_key
-from soundpost.library.order import BY_ALBUM, FolderFile, in_folder_order, natural, place_on_album
+from soundpost.library.order import FolderFile, in_folder_order, natural, place_on_album
 from soundpost.library.paths import FileClues, SongPaths
 from soundpost.library.query import (
     Selection,
@@ -60,7 +63,7 @@ from soundpost.library.service import Library, copies_of
 from soundpost.library.sorting import ARTICLES, sort_key
 from soundpost.library.values import Artist, Copy, CopyStatus
 from soundpost.library.viewing import roles_of
-from soundpost.library.writer import Writer
+from soundpost.library.writer import Writer, keep_for
 
 __all__ = [
     "ARTICLES",
@@ -81,6 +84,7 @@ __all__ = [
     "FieldKind",
     "FileClues",
     "FolderFile",
+    "FolderTree",
     "Has",
     "Library",
     "Mark",
@@ -105,6 +109,7 @@ __all__ = [
     "change_marks",
     "copies",
     "copies_of",
+    "count_afresh",
     "credits_in",
     "criterion_from_json",
     "criterion_to_json",
@@ -121,6 +126,7 @@ __all__ = [
     "marks",
     "matcher",
     "merged_ids",
+    "miscounts",
     "most_played",
     "name_digest",
     "names_in",
@@ -144,6 +150,7 @@ __all__ = [
     "songs",
     "sort_key",
     "star",
+    "subfolders",
     "tag_key",
     "unstar",
     "viewer_of",

@@ -1,16 +1,20 @@
 """What an album takes from the fields of its songs."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
 
+from soundpost.library.audiences import united
 from soundpost.library.credits import credits_in, names_in
-from soundpost.library.fields import NAME_SEPARATOR, fields_that_are
+from soundpost.library.fields import FIELDS, NAME_SEPARATOR, fields_that_are
 from soundpost.library.grouping import Track, most_common
+from soundpost.library.names import tag_key
 from soundpost.library.sorting import sort_key
 from soundpost.text import split_names
 
+_LISTED = frozenset(field.name for field in fields_that_are("listed"))
 _SHARED = frozenset(field.name for field in fields_that_are("shared"))
 
 
@@ -37,7 +41,21 @@ def album_columns(name: str, artist: str, year: int, tracks: Sequence[Track]) ->
         "first_date": first_date,
         "first_year": int(first_date[:4] or 0),
         "tags": orjson.dumps(tags).decode(),
+        "audience": united(track.audience for track in tracks),
+        "listed": orjson.dumps(_listed(tracks, present)).decode(),
     }
+
+
+def _listed(tracks: Sequence[Track], present: set[str]) -> list[tuple[str, str, int]]:
+    """The name and key of each value of a listed field, and who has a song with that value."""
+    said = {("genre", track.genre, track.audience) for track in tracks}
+    for name in present & _LISTED:
+        said.update((name, track.tags.get(name, ""), track.audience) for track in tracks)
+    audiences = defaultdict(set)
+    for name, text, audience in said:
+        for value in filter(None, FIELDS[name].split(text)):
+            audiences[name, tag_key(value)].add(audience)
+    return sorted((*value, united(keys)) for value, keys in audiences.items())
 
 
 def _owners(artist: str, tracks: Sequence[Track]) -> list[str]:

@@ -8,11 +8,12 @@ from attrs import frozen
 
 from soundpost.errors import Invalid, suggest
 from soundpost.library import song_extras
+from soundpost.library.counting import HAS_COVER
 from soundpost.library.criteria import Criterion, Has
 from soundpost.library.dates import Clock
 from soundpost.library.fields import FIELDS, Field
 from soundpost.library.names import artist_id, tag_key
-from soundpost.library.schema import AlbumRow, ArtistRow, CopyRow, MarkRow, SongRow
+from soundpost.library.schema import AlbumRow, ArtistRow, CopyRow, CountRow, MarkRow, SongRow
 from soundpost.library.values import AUDIO_FIELDS, SOURCE_FIELDS
 from soundpost.text import fold
 
@@ -22,15 +23,34 @@ _CLOCKS: dict[str, Clock] = {"_at": "seconds", "_ns": "nanoseconds"}
 BLANKS = {str: "''", int: "0", float: "0", bool: "FALSE"}
 
 
+class Test(NamedTuple):
+    """One condition in two forms: for a query to start from, and for testing a row."""
+
+    leading: str
+    of_row: str
+
+    def each(self, change: Callable[[str], str]) -> "Test":
+        return Test(change(self.leading), change(self.of_row))
+
+
+def among(id: str, column: str, table: str, test: Test | str) -> Test:
+    """That `id` is in a column of the rows that pass. `IS TRUE` hides their other indexes."""
+    leading, of_row = (test, test) if isinstance(test, str) else test
+    return Test(
+        f"{id} IN (SELECT {column} FROM {table} WHERE {leading})",
+        f"EXISTS (SELECT 1 FROM {table} WHERE {column} = {id} AND ({of_row}) IS TRUE)",
+    )
+
+
 class Values(NamedTuple):
     """The index of a field that has several values."""
 
-    test: str  # with {} for `= ?` or the like
+    test: Test  # with {} for `= ?` or the like
     stored_as: Callable[[Any], Any] = lambda value: value
     join: str = ""  # gives a row for each value
     sql: str = ""
     shown: str = ""  # for a group of rows with the same `sql`, if not that itself
-    text_test: str = ""  # with {} for a `LIKE` of the folded value
+    text_test: Test | None = None  # with {} for a `LIKE` of the folded value
     folded_as: Callable[[str], str] = fold
 
 
@@ -43,7 +63,6 @@ class Column(NamedTuple):
     values: Values | None = None
     by_id: bool = False  # a song's id tells it, so the search index needs no row for it
     order: str = ""  # a column that holds the key which it sorts by
-    bare: str = ""  # the same with NULL for 0, where that stands for a row that is not there
     several: bool = False  # it joins its values with `; `
     clock: Clock | None = None
 
@@ -67,7 +86,8 @@ class Subject:
 def _columns(table: Any, alias: str, *, joined: bool = False) -> dict[str, Column]:
     fields: list[peewee.Field] = table._meta.sorted_fields
     own = {field.name: f"{alias}.{field.name}" for field in fields}
-    own["order_search_name"] = f"{alias}.search_name"  # as it is, for its index
+    for name in ("search_name", "first_date"):  # they sort as they are, for their indexes
+        own[f"order_{name}"] = f"{alias}.{name}"
     return {
         field.column_name: Column(
             f"{alias}.{field.column_name}",
@@ -85,9 +105,7 @@ def _columns(table: Any, alias: str, *, joined: bool = False) -> dict[str, Colum
 def _marks(alias: str = "mark") -> dict[str, Column]:
     """What the viewer has not marked has no row, and counts as blank."""
     return {
-        name: each
-        if each.nullable
-        else each._replace(sql=_or_blank(each.sql, each.type), bare=each.sql)
+        name: each if each.nullable else each._replace(sql=_or_blank(each.sql, each.type))
         for name, each in _columns(MarkRow, alias, joined=True).items()
         if name not in ("user_id", "kind", "item", "name", "comment")
     }
@@ -102,8 +120,12 @@ def _mark_join(kind: str) -> dict[str, str]:
     return {"mark": f"LEFT JOIN mark ON {on}"}
 
 
-def _tagged(name: str) -> str:
-    return f"SELECT song_id FROM song_tag WHERE name = '{name}' AND key {{}}"
+def _tagged(name: str) -> Test:
+    return among("song.id", "song_id", "song_tag", f"name = '{name}' AND key {{}}")
+
+
+def _credited(test: Test | str) -> Test:
+    return among("song.id", "song_id", "song_credit", test)
 
 
 def _song_fields(field: Field, own: Mapping[str, Column]) -> dict[str, Column]:
@@ -124,18 +146,19 @@ def _song_fields(field: Field, own: Mapping[str, Column]) -> dict[str, Column]:
             f"(SELECT value FROM song_tag WHERE name = '{name}' AND key = {alias}.key "
             "GROUP BY value ORDER BY COUNT(*) DESC, value LIMIT 1)"
         )
-        test = f"song.id IN ({_tagged(name)})"
+        test = _tagged(name)
         values = Values(test, tag_key, join, f"{alias}.key", commonest, test, tag_key)
         return {name: column._replace(values=values)}
     if "credited" in field.uses:
         credits = f"song_credit WHERE role = '{name}'"
-        test = f"song.id IN (SELECT song_id FROM {credits} AND artist_id {{}})"
+        test = _credited(f"role = '{name}' AND artist_id {{}}")
         join = (
             f"JOIN song_credit ON song_credit.song_id = song.id AND role = '{name}' "
             "JOIN artist ON artist.id = song_credit.artist_id"
         )
         first = f"(SELECT artist_id FROM {credits} AND song_id = song.id AND position = 0)"
-        named = test.format("IN (SELECT id FROM artist WHERE sort_name {})")
+        is_named = among("song_credit.artist_id", "artist.id", "artist", "artist.sort_name {}")
+        named = _credited(is_named.each(lambda sql: f"role = '{name}' AND {sql}"))
         values = Values(test, artist_id, join, "artist.name", text_test=named)
         return {
             name: column._replace(values=values),
@@ -144,15 +167,17 @@ def _song_fields(field: Field, own: Mapping[str, Column]) -> dict[str, Column]:
     return {name: column}
 
 
-_CREDITED = "song.id IN (SELECT song_id FROM song_credit WHERE artist_id {})"
-
-
-# Each is a test of a song's or an album's `kind`, spelt so that the index `song_spoken` serves it.
 _KINDS = {
     "is_book": "kind = 'audiobook'",
     "is_episode": "kind = 'episode'",
-    "is_spoken": "kind = 'audiobook' OR kind = 'episode'",
+    "is_spoken": "kind IN ('audiobook', 'episode')",
 }
+CLASS_FIELDS = frozenset({"type", "kind", "has_cover", *_KINDS})
+YEAR_FIELDS = frozenset({"year", "first_year", "decade"})
+
+
+def _kinds(alias: str) -> dict[str, Column]:
+    return {name: Column(f"({alias}.{test})", bool) for name, test in _KINDS.items()}
 
 
 def _of_album_and_artist() -> dict[str, Column]:
@@ -198,20 +223,14 @@ def _songs() -> dict[str, Column]:
         **own,
         "lyrics": Column(song_extras.LYRICS),
         "path_in_folder": Column(song_extras.PATH_IN_FOLDER, join="copy"),
-        "has_cover": Column("(song.cover <> '' OR song.cover_url <> '')", bool),
+        "has_cover": Column(HAS_COVER, bool),
         "text": Column("song.search_text", folded="song.search_text"),
-        **{
-            name: Column(f"song.id IN (SELECT id FROM song WHERE {test})", bool, by_id=True)
-            for name, test in _KINDS.items()
-        },
+        **_kinds("song"),
         "seen_relative_path": in_use["relative_path"],
         "discreet": Column("FALSE", bool, by_id=True),
         "hides_origin": Column("FALSE", bool, by_id=True),
         "decade": Column("song.first_year / 10 * 10", int),
-        "credited": Column("0", int, values=Values(_CREDITED)),
-        "id_if_pictured": Column(
-            "CASE WHEN song.cover <> '' OR song.cover_url <> '' THEN song.id END", int, True
-        ),
+        "credited": Column("0", int, values=Values(_credited("artist_id {}"))),
     }
     for field in FIELDS.values():
         columns |= _song_fields(field, own)
@@ -220,17 +239,17 @@ def _songs() -> dict[str, Column]:
 
 def _albums() -> dict[str, Column]:
     own = _columns(AlbumRow, "album")
-    credited = "album.id IN (SELECT album_id FROM album_credit WHERE artist_id {})"
+    credited = among("album.id", "album_id", "album_credit", "artist_id {}")
     columns = {
         **_marks(),
         **own,
         "text": Column("album.search_text", folded="album.search_text"),
-        **{n: Column(f"({t.replace('kind', 'album.kind')})", bool) for n, t in _KINDS.items()},
+        **_kinds("album"),
         "artist_id": own["artist_id"]._replace(values=Values(credited)),
     }
     for field in FIELDS.values():
         if "listed" in field.uses:
-            test = f"album.id IN (SELECT album_id FROM song WHERE id IN ({_tagged(field.name)}))"
+            test = among("album.id", "song.album_id", "song", _tagged(field.name))
             shared = Column(_or_blank(f"json_extract(album.tags, '$.{field.name}')", str))
             columns[field.name] = own.get(field.name, shared)._replace(values=Values(test, tag_key))
     return columns
@@ -238,22 +257,40 @@ def _albums() -> dict[str, Column]:
 
 _ON_ALBUMS = "FROM album_credit WHERE artist_id = artist.id"
 _ON_SONGS = "FROM song_credit WHERE artist_id = artist.id"
-_ROLES = Values(
-    f"EXISTS (SELECT 1 FROM (SELECT role {_ON_ALBUMS} UNION ALL SELECT role {_ON_SONGS}) AS part "
+# An artist has few of these rows, however many songs are theirs.
+_COUNTED = (
+    "FROM stored_count WHERE subject = 'song' AND facet = 'credits' "
+    "AND key = CAST(artist.id AS TEXT)"
+)
+_HAS_ROLE = (
+    f"EXISTS (SELECT 1 FROM (SELECT role {_ON_ALBUMS} UNION ALL SELECT value {_COUNTED}) AS part "
     "WHERE role {})"
 )
 
 
 def _only_on(kind: str) -> Column:
     """Whether all of an artist's songs and albums pass one of `_KINDS`."""
-    songs, albums = (f"SELECT {id} FROM song WHERE {kind}" for id in ("id", "album_id"))
+    albums = f"SELECT id FROM album WHERE {kind}"
+    others = (
+        f"NOT EXISTS (SELECT 1 {credits} AND NOT (SELECT {kind} FROM {of} WHERE id = {of}_id))"
+        for of, credits in {"album": _ON_ALBUMS, "song": _ON_SONGS}.items()
+    )
     return Column(
         f"CASE WHEN artist.id IN (SELECT artist_id FROM album_credit WHERE album_id IN ({albums})) "
-        f"THEN NOT EXISTS (SELECT 1 {_ON_SONGS} AND song_id NOT IN ({songs})) "
-        f"AND NOT EXISTS (SELECT 1 {_ON_ALBUMS} "
-        f"AND NOT (SELECT {kind} FROM album WHERE id = album_id)) ELSE FALSE END",
+        f"THEN {' AND '.join(others)} ELSE FALSE END",
         bool,
     )
+
+
+def _counts() -> dict[str, Column]:
+    """The table goes by the name `song`, and answers the tests of a song's class and years."""
+    year, first_year = (
+        f"CASE WHEN song.facet = 'years' THEN CAST(song.{column} AS BIGINT) END"
+        for column in ("key", "value")
+    )
+    years = {"year": year, "first_year": first_year, "decade": f"{first_year} / 10 * 10"}
+    own = _columns(CountRow, "song")
+    return own | _kinds("song") | {name: Column(sql, int) for name, sql in years.items()}
 
 
 SUBJECTS = {
@@ -296,7 +333,7 @@ SUBJECTS = {
     "artist": Subject(
         name="artist",
         table="artist",
-        is_present=f"(EXISTS (SELECT 1 {_ON_ALBUMS}) OR EXISTS (SELECT 1 {_ON_SONGS}))",
+        is_present=f"(EXISTS (SELECT 1 {_ON_ALBUMS}) OR EXISTS (SELECT 1 {_COUNTED}))",
         columns={
             **_marks(),
             **_columns(ArtistRow, "artist"),
@@ -304,7 +341,7 @@ SUBJECTS = {
             **{name: _only_on(test) for name, test in _KINDS.items()},
             "album_count": Column(f"(SELECT COUNT(DISTINCT album_id) {_ON_ALBUMS})", int),
             "song_count": Column(f"(SELECT COUNT(DISTINCT song_id) {_ON_SONGS})", int),
-            "role": Column("''", values=_ROLES),
+            "role": Column("''", values=Values(Test(_HAS_ROLE, _HAS_ROLE))),
             "is_album_artist": Column(
                 f"EXISTS (SELECT 1 {_ON_ALBUMS} AND role = 'album_artist')", bool
             ),
@@ -315,5 +352,14 @@ SUBJECTS = {
             "album": f"album.id IN (SELECT album_id {_ON_ALBUMS})",
         },
         is_seen=Has("song") | Has("album"),
+    ),
+    "count": Subject(
+        name="count",
+        table="stored_count AS song",
+        is_present="TRUE",
+        columns=_counts(),
+        joins={},
+        relations={},
+        is_seen=None,
     ),
 }

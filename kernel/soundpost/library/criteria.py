@@ -87,6 +87,47 @@ class InScope(Criterion):
 
 
 @frozen
+class HasWords(Criterion):
+    """Its text has each of these words, in one of the word's spellings."""
+
+    words: tuple[tuple[str, ...], ...]
+
+
+@frozen
+class Within(Criterion):
+    """A song has a file whose album lives in one of these folders, below one, or just above."""
+
+    folders: tuple[bytes, ...]
+
+
+@frozen
+class RowByRow(Criterion):
+    """The same as its criterion, but the query does not start from an index of that."""
+
+    criterion: Criterion
+
+
+@frozen
+class Beyond(Criterion):
+    """It comes later in an order than the row with these sort keys. All run the same way."""
+
+    order: tuple[str, ...]
+    keys: tuple[Any, ...]
+
+
+def fields_in(criterion: Criterion) -> frozenset[str]:
+    """The fields that it tests. A blank one stands for anything else."""
+    match criterion:
+        case Where(field):
+            return frozenset([field])
+        case AllOf(criteria) | AnyOf(criteria):
+            return frozenset[str]().union(*map(fields_in, criteria))
+        case Not(inner):
+            return fields_in(inner)
+    return frozenset([""])
+
+
+@frozen
 class Viewer:
     """Whose marks count, and which songs exist for them. Without `sees`, all do.
 

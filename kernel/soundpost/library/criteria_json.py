@@ -27,7 +27,8 @@ MOST_CRITERIA = 1000
 MOST_VALUES = 5000
 LONGEST_TEXT = 1000
 # A test of these could spell out a password in an address, one letter at a time.
-PRIVATE = {*"url cover_url lyric_url source_data substitute_data edits tags fields seen_by".split()}
+PRIVATE = {*"url cover_url lyric_url source_data substitute_data edits tags fields".split()}
+PRIVATE |= {"seen_by", "audience", "listed"}  # these would tell of other users
 _ORDERED = get_args(NumberOperator)
 _FITTING = {
     str: (*_ORDERED, "starts_with", "has_words", *get_args(TextOperator)),

@@ -35,6 +35,7 @@ class Track(NamedTuple):
     cover_url: str
     added_at: float
     kind: str
+    audience: int
     tags: dict[str, Any]
 
     @property

@@ -9,10 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from soundpost.library import rows, schema
+import orjson
+
+from soundpost.library import counting, rows, schema
+from soundpost.library.audiences import EVERYONE
 from soundpost.library.criteria import FIRST_USER, OWNER
 from soundpost.library.derive import Row, complete_song
 from soundpost.library.fields import FIELDS
+from soundpost.library.indexes import indexed_afterwards
 from soundpost.library.marking import MarkKind, change_marks
 from soundpost.library.names import name_digest
 from soundpost.library.schema import AlbumRow, ArtistRow, CopyRow, SongRow, UserRow
@@ -36,7 +40,8 @@ def to_songs_and_copies(_migrator: object) -> None:
     _widen_albums_and_artists()
     current.database.create_tables(schema.TABLES)
     UserRow.create_first(*(account["username"] for account in _old("auth_account", "LIMIT 1")))
-    _move_songs()
+    with indexed_afterwards("song"):
+        _move_songs()
     for table, name, definition in keys:
         sql_rows(f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}")
     _move_lyrics()
@@ -50,6 +55,7 @@ def to_songs_and_copies(_migrator: object) -> None:
     _move_listening()
     for table in _OLD_TABLES:
         sql_rows(f"DROP TABLE IF EXISTS {table}")
+    counting.count_afresh()
 
 
 def _complete_albums_and_artists() -> None:
@@ -60,6 +66,14 @@ def _complete_albums_and_artists() -> None:
     sql_rows(
         "UPDATE album SET kind = CASE WHEN EXISTS (SELECT 1 FROM song "
         "WHERE album_id = album.id AND kind <> 'audiobook') THEN 'music' ELSE 'audiobook' END"
+    )
+    listed = defaultdict(list)
+    values = "SELECT DISTINCT album_id, name, key FROM song_tag JOIN song ON song.id = song_id"
+    for id, name, key in sql_rows(values):
+        listed[id].append((name, key, EVERYONE))
+    ids = (id for (id,) in sql_rows("SELECT id FROM album"))
+    AlbumRow.update_rows(
+        ["listed"], [(orjson.dumps(sorted(listed[id])).decode(), id) for id in ids]
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from soundpost.library import revisions
 from soundpost.library.schema import ArtistRow
 from soundpost.library.search import search_columns
 from soundpost.library.sorting import sort_key
@@ -80,6 +81,6 @@ def picture_artists(covers: Mapping[int, str]) -> None:
     """Give artists these stored images, by id, and all others none."""
     old = dict(sql_rows("SELECT id, cover FROM artist WHERE cover <> ''"))
     new = dict.fromkeys(old, "") | dict(covers)
-    ArtistRow.update_rows(
-        ["cover"], [(name, id) for id, name in new.items() if old.get(id) != name]
-    )
+    if changed := [(name, id) for id, name in new.items() if old.get(id) != name]:
+        ArtistRow.update_rows(["cover"], changed)
+        revisions.advance(revisions.SONGS)

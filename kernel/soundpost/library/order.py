@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 from soundpost.text import display_path, fold
 
-BY_ALBUM = ("album", "album_id", "place")
-"""The fields that sort songs album by album. `place` alone sorts those of one."""
 LONGEST_PLACE = 200  # bytes, since it is in indexes
 _NUMBER = re.compile(r"0*([0-9]+)")
 

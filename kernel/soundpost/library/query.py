@@ -1,29 +1,30 @@
 """The one way to read the library: a viewer, some criteria and an order."""
 
-import re
+import random
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any, Generic, Literal, TypeGuard, TypeVar
+from typing import Any, Generic, TypeGuard, TypeVar
 
 import attrs
 import orjson
 import peewee
 
-from soundpost.library import audiences, revisions
+from soundpost.library import audiences
 from soundpost.library.columns import SUBJECTS, Subject
-from soundpost.library.criteria import OWNER, AnyOf, Criterion, Not, Viewer, Where
+from soundpost.library.counts import ENDLESS, Total
+from soundpost.library.criteria import OWNER, Criterion, RowByRow, Viewer, Where
+from soundpost.library.planning import led_by, tests_in
 from soundpost.library.ranking import CANDIDATES, ENOUGH_NAMES, by_score
+from soundpost.library.reading import Reading
 from soundpost.library.search import Keyword, parse
 from soundpost.library.statement import Statement
 from soundpost.library.values import Album, Artist, Copy, Page, Paging, Song
 from soundpost.tables import current, on_sqlite, sql_rows, sql_rows_in
 
 T = TypeVar("T")
-Total = tuple[Literal["count", "distinct", "sum", "min", "max"], str]
+R = TypeVar("R")
 VALUES_AT_ONCE = 500
-_READS_MARKS = re.compile(r"(?:JOIN|FROM) mark\b")
-_NOT_SPOKEN = Not(Where("is_spoken", "is_set"))
 
 
 @attrs.frozen
@@ -60,21 +61,9 @@ class Selection(Generic[T]):
         return self._but(self._criteria, self._order, True)
 
     def count(self) -> int:
-        is_broad = self._subject.name == "song" and not self._searches()
-        if is_broad and (user_id := audiences.outsider(self.viewer)) is not None:
-            every = attrs.evolve(self, viewer=attrs.evolve(self.viewer, in_person=False))
-            return every.count() - every.where(audiences.withheld(user_id)).count()
-        if is_broad and _NOT_SPOKEN in self._criteria:
-            # Books and episodes are few, so counting them is quicker than testing all the music.
-            rest = tuple(each for each in self._criteria if each != _NOT_SPOKEN)
-            every = self._but(rest, (), self._with_missing)
-            return every.count() - every.where(_NOT_SPOKEN.criterion).count()
-        statement = self._statement()
-        return int(sql_rows(statement.select(["COUNT(*)"]), *statement.values)[0][0])
+        return self._reading().count()
 
     def ids(self, window: slice = slice(None)) -> list[int]:
-        if keyword := self._keyword():
-            return self._best_first(keyword, *_ends(window))
         return [id for (id,) in self.rows(["id"], window)]
 
     def all(self, window: slice = slice(None)) -> list[T]:
@@ -93,37 +82,53 @@ class Selection(Generic[T]):
     def page_of_ids(self, paging: Paging) -> Page[int]:
         total = self.count()
         start, stop, _ = paging.window.indices(total)
-        # Skipping rows costs as much as reading them, so late pages are read from the other end.
-        if start <= total - stop or self._keyword():
+        if self._keyword() or self._is_shuffled():
             return Page(items=self.ids(slice(start, stop)), total=total)
-        backwards = self.order_by(*map(_reversed, self._order_with_ties()))
-        return Page(items=backwards.ids(slice(total - stop, total - start))[::-1], total=total)
+        rows = self._reading().rows_of_total(["id"], start, stop, total)
+        return Page(items=[id for (id,) in rows], total=total)
 
     def rows(self, fields: Sequence[str], window: slice = slice(None)) -> list[Any]:
         """These fields as plain tuples, for lists that are too hot or too long for values."""
         start, stop = _ends(window)
         if stop <= start:
             return []
+        reading, ids = self._reading(), None
         if keyword := self._keyword():
             ids = self._best_first(keyword, start, stop)
-            found = self._but((), (), self._with_missing).rows_of(ids, ["id", *fields])
-            return [row[1:] for row in found]
-        sql, values = self._sorted(fields)
-        return sql_rows(f"{sql} LIMIT ? OFFSET ?", *values, stop - start, start)
+        elif self._is_shuffled() and (drawn := reading.draw(stop, random.Random())):
+            ids = drawn[start:]
+        if ids is None:
+            return reading.rows(fields, start, stop)
+        if list(fields) == ["id"]:
+            return [(id,) for id in ids]
+        found = self._but((), (), self._with_missing).rows_of(ids, ["id", *fields])
+        return [row[1:] for row in found]
+
+    def draw(self, most: int, seed: int) -> list[int]:
+        """Some of their ids, by chance. Until the library changes, one seed gives the same."""
+        drawn = self._reading().draw(most, random.Random(seed))
+        return drawn or self.order_by(f"random:{seed}").ids(slice(most))
 
     def stamp(self) -> Hashable:
         """For keeping what it gave: while this is the same, so are its songs and their order."""
-        (sql, values), tokens = self._sorted(["id"]), revisions.current()
-        if "all_marks" not in sql:
-            read = {revisions.SONGS, self.viewer.user_id if _READS_MARKS.search(sql) else None}
-            tokens = {of: token for of, token in tokens.items() if of in read}
-        return sql, tuple(values), frozenset(tokens.items())
+        return self._reading().stamp()
+
+    def keep(self, name: Hashable, function: Callable[[], R], *, with_marks: bool = False) -> R:
+        """What a function gave under this name and `stamp`, or else gives now. Do not change it.
+
+        `with_marks` is for a function that reads the viewer's marks.
+        """
+        return self._reading().keep((name, self.viewer), function, with_marks=with_marks)
 
     def rows_among(self, field: str, values: Iterable[Any], fields: Sequence[str]) -> list[Any]:
         """Like `rows` where a field has one of any number of values, in no order."""
         waiting, rows = iter(values), []
         while part := tuple(islice(waiting, VALUES_AT_ONCE)):
-            statement = self._statement(Where(field, "in", part))
+            among = Where(field, "in", part)
+            # A test of a copy may name the condition of the index that is needed.
+            is_copy = self._subject.name == "copy"
+            criteria = (*self._criteria, among) if is_copy else led_by([among], self._criteria)
+            statement = self._statement(criteria)
             rows += sql_rows(statement.select(map(statement.field, fields)), *statement.values)
         return rows
 
@@ -146,7 +151,10 @@ class Selection(Generic[T]):
 
     def totals(self, *totals: Total, by: Sequence[str] = ()) -> list[Any]:
         """Rows of the values of `by`, and then totals such as `("sum", "duration")`."""
-        statement = self._statement()
+        reading = self._reading()
+        if (stored := reading.stored()) and (rows := stored.totals(totals, by)) is not None:
+            return rows
+        statement = self._statement(reading.plan().criteria)
         groups = list(map(statement.each_value, by))
         sums = [
             f"COUNT(DISTINCT {statement.each_value(name)})"
@@ -164,7 +172,7 @@ class Selection(Generic[T]):
 
         `sort:title` is the key that sorts by title, and comes as the column `sort_title`.
         """
-        statement = self._statement()
+        statement = self._statement(self._criteria)
         columns = [
             (statement.sort_key(name[5:]) if name.startswith("sort:") else statement.field(name))
             + f' AS "{name.replace(":", "_")}"'
@@ -176,19 +184,15 @@ class Selection(Generic[T]):
         query = peewee.Select([peewee.SQL(source)], list(map(peewee.SQL, columns)))
         return query.where(peewee.SQL(conditions, statement.values))
 
-    def _statement(self, *further: Criterion) -> Statement:
-        return Statement(
-            self._subject.name, self.viewer, self._criteria + further, self._with_missing
-        )
+    def _statement(self, criteria: Sequence[Criterion]) -> Statement:
+        return Statement(self._subject.name, self.viewer, criteria, self._with_missing)
 
-    def _sorted(self, fields: Sequence[str]) -> tuple[str, list[Any]]:
-        statement = self._statement()
-        order = ", ".join(
-            statement.sort_key(name.lstrip("-")) + " DESC" * name.startswith("-")
-            for name in self._order_with_ties()
-        )
-        columns = map(statement.field, fields)
-        return f"{statement.select(columns)} ORDER BY {order}", statement.values
+    def _reading(self) -> Reading:
+        tests, order = list(tests_in(self._criteria)), self._order_with_ties()
+        return Reading(self._subject.name, self.viewer, self._with_missing, tests, order)
+
+    def _is_shuffled(self) -> bool:
+        return self._order in (("random",), ("-random",))
 
     def _searches(self) -> list[Where]:
         return list(filter(_is_search, self._criteria))
@@ -206,8 +210,7 @@ class Selection(Generic[T]):
         is_named = Where("search_name", "at_least", keyword.start) & Where(
             "search_name", "below", keyword.start + chr(sys.maxunicode)
         )
-        # Inside `AnyOf` the keyword is tested row by row, and the index of names leads.
-        criteria = tuple(AnyOf(each) if _is_search(each) else each for each in self._criteria)
+        criteria = tuple(RowByRow(each) if _is_search(each) else each for each in self._criteria)
         named = self._but((*criteria, is_named), ("search_name",), self._with_missing)
         texts = dict(named.rows(["id", "text"], slice(max(stop, ENOUGH_NAMES))))
         if len(texts) >= ENOUGH_NAMES:
@@ -234,7 +237,7 @@ class Selection(Generic[T]):
 
 
 def _ends(window: slice) -> tuple[int, int]:
-    return window.start or 0, 2**62 if window.stop is None else window.stop
+    return window.start or 0, ENDLESS if window.stop is None else window.stop
 
 
 def _is_search(criterion: Criterion) -> TypeGuard[Where]:
@@ -242,10 +245,6 @@ def _is_search(criterion: Criterion) -> TypeGuard[Where]:
         case Where("text", "has_words"):
             return True
     return False
-
-
-def _reversed(field: str) -> str:
-    return field[1:] if field.startswith("-") else f"-{field}"
 
 
 def merged_ids(ids: Iterable[int], kind: str = "song") -> dict[int, int]:

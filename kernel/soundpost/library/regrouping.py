@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 from peewee import chunked, fn
 
-from soundpost.library import grouping
+from soundpost.library import counting, grouping
 from soundpost.library.album_fields import album_columns, album_credits
 from soundpost.library.grouping import Track, most_common
 from soundpost.library.marking import recount_albums
@@ -35,6 +35,7 @@ def regroup(places: Collection[Place], album_ids: Collection[int]) -> set[int]:
     groups, albums = _group(tracks, crowded)
     before = [id for (id,) in raw_rows_in(AlbumRow.select(AlbumRow.id), AlbumRow.id, album_ids)]
     inherited = _inherit_ids(groups, before)
+    counting.before_change("album", {*before, *inherited.values()})
     for part in chunked(before, 500):
         AlbumRow.update(song_count=0).where(AlbumRow.id.in_(part)).execute()
         AlbumCreditRow.delete().where(AlbumCreditRow.album.in_(part)).execute()
@@ -174,6 +175,7 @@ def _save(
             changed.append((*album.values(), album_id))
         members |= {track.id: album_id for track in tracks if track.album_id != album_id}
         credits += [(album_id, *credit) for credit in people[index]]
+    counting.before_change("album", (row[-1] for row in added), are_new=True)
     AlbumRow.insert_rows([*albums[0], "id"], added)
     AlbumRow.update_rows(list(albums[0]), changed)
     AlbumCreditRow.insert_rows(["album_id", "artist_id", "role"], credits)

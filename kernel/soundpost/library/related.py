@@ -3,46 +3,28 @@
 Everything here runs inside a transaction.
 """
 
-import random
 from collections.abc import Collection
 from typing import Any
 
+from soundpost.library import query
 from soundpost.library.audiences import sees_all
-from soundpost.library.criteria import Viewer
+from soundpost.library.criteria import Viewer, Where
 from soundpost.library.listening import PlayKind
 from soundpost.library.marking import MarkKind
-from soundpost.library.names import tag_key
 from soundpost.library.schema import LOW_RATING
 from soundpost.library.statement import Statement
 from soundpost.tables import sql_rows
-
-_PRIME = 2**31 - 1
 
 
 def sample(viewer: Viewer, field: str, values: Collection[Any], most: int, seed: int) -> list[int]:
     """The ids of some of the songs that have one of these values. One seed gives one sample.
 
     The field is a listed one such as `genre`, or `artist_id` or `credited` with artists' ids.
-    With `id`, any song will do. Unlike a selection in random order, this reads only an index.
+    With `id`, any song will do.
     """
-    bound: list[Any] = []
-    if field == "id":
-        source = "SELECT id AS song_id FROM song WHERE NOT missing"
-    elif not values:
-        return []
-    elif field in ("artist_id", "credited"):
-        source = f"SELECT song_id FROM song_credit WHERE artist_id IN ({_slots(values)})"
-        source += " AND role = 'artist'" * (field == "artist_id")
-        bound = [*values]
-    else:
-        source = f"SELECT song_id FROM song_tag WHERE name = ? AND key IN ({_slots(values)})"
-        bound = [field, *map(tag_key, values)]
-    seen, more = _is_seen(viewer, "drawn.song_id")
-    step, start = random.Random(seed).sample(range(_PRIME // 8, _PRIME), 2)
-    order = f"(song_id * CAST({step} AS BIGINT) + {start}) % {_PRIME}"
-    sql = f"SELECT song_id FROM ({source}) AS drawn WHERE {seen}"
-    rows = sql_rows(f"{sql} ORDER BY {order} LIMIT ?", *bound, *more, most)
-    return list(dict.fromkeys(id for (id,) in rows))
+    songs = query.songs(viewer)
+    chosen = songs if field == "id" else songs.where(Where(field, "in", tuple(values)))
+    return chosen.draw(most, seed)
 
 
 def played_near(

@@ -10,6 +10,7 @@ import attrs
 import orjson
 from peewee import chunked
 
+from soundpost.library.audiences import EVERYONE
 from soundpost.library.credits import NAMING, ROLES, credits_in, names_in, sort_names_in
 from soundpost.library.derive import Row, complete_copy, known, said_of, tidied
 from soundpost.library.fields import FIELDS, fields_that_are
@@ -36,6 +37,7 @@ def _names(table: type[Table]) -> list[str]:
 
 def new_song(id: int, now: float) -> Row:
     blank: Row = {"edits": {}, "fetched_cover": "", "album_id": None, "seen_by": 0}
+    blank["audience"] = EVERYONE
     return {"id": id, "lead_id": id, "added_at": now, "updated_at": now, **blank}
 
 

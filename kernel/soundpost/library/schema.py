@@ -18,10 +18,20 @@ from peewee import (
     TextField,
 )
 
-from soundpost.tables import Counter, PathField, Table, current, on_sqlite
+from soundpost.library.indexes import create_indexes
+from soundpost.tables import Counter, PathField, Table, on_sqlite
 
 
-class SongRow(Table):
+class _Searched(Table):
+    """`indexes.py` has the indexes of its orders, and that of its `search_text`."""
+
+    @classmethod
+    def create_table(cls, *args: Any, **options: Any) -> None:
+        super().create_table(*args, **options)
+        create_indexes(cls._meta.table_name)
+
+
+class SongRow(_Searched):
     """A foreign key to its `id` follows the song through a merge."""
 
     id = IntegerField(primary_key=True)
@@ -31,16 +41,18 @@ class SongRow(Table):
     added_at = DoubleField()
     updated_at = DoubleField()
     seen_by = BigIntegerField()  # the bits of the scopes that it is in
+    audience = BigIntegerField()  # see `audiences.py`
 
     copy_id = IntegerField()  # the one that plays
     origin_id = IntegerField()  # the best of its own
     type = TextField()
     missing = BooleanField()
     duration = DoubleField()
+    modified_ns = BigIntegerField()  # its origin's
     album_id = IntegerField(null=True, index=True)
     folder = PathField(index=True)  # where its album lives
     place = PathField()  # sorts the songs of an album
-    cover = TextField()
+    cover = TextField(index=True)
     folder_cover = TextField()
     has_lyric_file = BooleanField()
     sort_title = TextField()  # `sort_` is for comparing, and `order_` for the order of lists
@@ -49,6 +61,7 @@ class SongRow(Table):
     order_title = TextField()
     order_artist = TextField()
     order_album = TextField()
+    order_genre = TextField()
     first_year = IntegerField()  # that of the original release, if this is a reissue
     search_name = TextField()
     search_text = TextField()
@@ -69,57 +82,6 @@ class SongRow(Table):
 
     class Meta:
         table_name = "song"
-
-    @classmethod
-    def create_table(cls, *args: Any, **options: Any) -> None:
-        super().create_table(*args, **options)
-        further = _SEARCH_INDEX if on_sqlite() else [_JSON_EXTRACT, _INSTR]
-        for statement in _SONG_INDEXES + further:
-            current.database.execute_sql(statement)
-
-
-_BY_ALBUM = "order_album, COALESCE(album_id, 0), place"
-_SONG_ORDERS = {name: name for name in ("type", "sort_title", "sort_album", "order_title")} | {
-    "order_album": _BY_ALBUM,
-    "order_artist": f"order_artist, {_BY_ALBUM}",
-}
-# With these among its columns, SQLite counts and skips in an index without opening the table.
-_PRESENT = "id, missing, seen_by) WHERE NOT missing"
-_SONG_INDEXES = [
-    f"CREATE INDEX IF NOT EXISTS song_by_{name} ON song ({columns}, {_PRESENT}"
-    for name, columns in _SONG_ORDERS.items()
-] + [
-    f"CREATE INDEX IF NOT EXISTS song_by_id ON song ({_PRESENT}",
-    "CREATE INDEX IF NOT EXISTS song_by_search_name ON song (search_name, id, seen_by)",
-    "CREATE INDEX IF NOT EXISTS song_by_cover ON song (cover)",
-    "CREATE INDEX IF NOT EXISTS song_spoken ON song (id, kind) "
-    "WHERE kind = 'audiobook' OR kind = 'episode'",
-]
-
-# SQLite's index of `search_text`, which is empty for a missing song.
-_INDEX_NEW = "INSERT INTO song_search (rowid, search_text) VALUES (new.id, new.search_text);"
-_FORGET_OLD = (
-    "INSERT INTO song_search (song_search, rowid, search_text) "
-    "VALUES ('delete', old.id, old.search_text);"
-)
-_SEARCH_INDEX = [
-    "CREATE VIRTUAL TABLE IF NOT EXISTS song_search USING fts5(search_text, content=song, "
-    "content_rowid=id, columnsize=0, tokenize='trigram case_sensitive 1')",
-    f"CREATE TRIGGER IF NOT EXISTS song_added AFTER INSERT ON song BEGIN {_INDEX_NEW} END",
-    f"CREATE TRIGGER IF NOT EXISTS song_deleted AFTER DELETE ON song BEGIN {_FORGET_OLD} END",
-    "CREATE TRIGGER IF NOT EXISTS song_renamed AFTER UPDATE OF search_text ON song "
-    f"BEGIN {_FORGET_OLD} {_INDEX_NEW} END",
-]
-
-# SQLite's function, for paths like `$.name`, so that one query serves both databases.
-_JSON_EXTRACT = (
-    "CREATE OR REPLACE FUNCTION json_extract(text, text) RETURNS text LANGUAGE sql IMMUTABLE "
-    "AS 'SELECT $1::json ->> substr($2, 3)'"
-)
-_INSTR = (
-    "CREATE OR REPLACE FUNCTION instr(text, text) RETURNS integer LANGUAGE sql IMMUTABLE "
-    "AS 'SELECT strpos($1, $2)'"
-)
 
 
 class CopyRow(Table):
@@ -238,33 +200,33 @@ class SortNameRow(Table):
         indexes = ((("artist_id", "name"), False),)
 
 
-class AlbumRow(Table):
+class AlbumRow(_Searched):
     """An album whose songs are all missing stays, with a count of 0, so that it keeps its id."""
 
     id = IntegerField(primary_key=True)
     name = TextField()
     artist = TextField()
     artist_id = BigIntegerField(null=True)
-    year = IntegerField(index=True)
+    year = IntegerField()
     genre = TextField()
     cover = TextField()
     compilation = BooleanField()
     song_count = IntegerField()
     duration = DoubleField()
-    added_at = DoubleField(index=True)
+    added_at = DoubleField()
     folder = PathField(index=True)
     sort_name = TextField(index=True)
     sort_artist = TextField(index=True)
-    order_name = TextField(index=True)
-    order_artist = TextField(index=True)
+    order_name = TextField()
+    order_artist = TextField()
     first_date = TextField()  # that of the original release, if this is a reissue
     first_year = IntegerField(index=True)
     tags = TextField()  # the fields that its songs share, as JSON
-    search_name = TextField(index=True)
+    search_name = TextField()
     search_text = TextField()
-    kind = (
-        TextField()
-    )  # `audiobook` or `episode` if that is the kind of all its songs, or else `music`
+    kind = TextField(index=True)  # that of all its songs, or `music` if they differ
+    audience = BigIntegerField()  # whoever has one of its songs
+    listed = TextField()  # each value of its songs' listed fields, as JSON: name, key and audience
 
     class Meta:
         table_name = "album"
@@ -282,13 +244,13 @@ class AlbumCreditRow(Table):
         primary_key = CompositeKey("album", "artist_id", "role")
 
 
-class ArtistRow(Table):
+class ArtistRow(_Searched):
     id = BigIntegerField(primary_key=True)
     name = TextField()
     sort_name = TextField(index=True)
     sort_as = TextField()  # as it is tagged
-    order_name = TextField(index=True)
-    search_name = TextField(index=True)
+    order_name = TextField()
+    search_name = TextField()
     search_text = TextField()
     cover = TextField(constraints=[SQL("DEFAULT ''")])
 
@@ -310,18 +272,13 @@ class ScopeRow(Table):
 class SeenAlbumRow(AlbumRow):
     """An album as it is with only the songs of one scope."""
 
-    id = BigIntegerField(index=True)
+    number = AutoField()  # for the search index
+    id = BigIntegerField()
     scope = BigIntegerField()
 
     class Meta:
         table_name = "seen_album"
-        primary_key = CompositeKey("scope", "id")
-
-
-for _field in SeenAlbumRow._meta.sorted_fields:  # each query of it is within one scope
-    if _field.index and _field.name != "id":
-        _field.index = False
-        SeenAlbumRow.add_index(SeenAlbumRow.scope, _field, SeenAlbumRow.id)
+        indexes = ((("scope", "id"), True), (("id",), False))
 
 
 class SeenAlbumCreditRow(Table):
@@ -375,22 +332,44 @@ class UserRow(Table):
             cls.create(id=Counter.advance("user ids"), name=name, role="administrator")
 
 
-class KeptRow(Table):
-    """A song that exists only for its audience, even if nobody is left in that."""
-
-    song = ForeignKeyField(SongRow, on_delete="CASCADE", primary_key=True, backref="+")
-
-    class Meta:
-        table_name = "song_kept"
-
-
 class AudienceRow(Table):
+    """One of a set of users. A song stays kept even if nobody is left in its set."""
+
     user = ForeignKeyField(UserRow, on_delete="CASCADE", index=False, backref="+")
-    song = ForeignKeyField(SongRow, on_delete="CASCADE", backref="+")
+    key = BigIntegerField(index=True)
 
     class Meta:
-        table_name = "song_audience"
-        primary_key = CompositeKey("user", "song")
+        table_name = "audience"
+        primary_key = CompositeKey("user", "key")
+
+
+class CountRow(Table):
+    """How many songs, albums or files of one class have one value. `counting.py` keeps it."""
+
+    subject = TextField()
+    facet = TextField()  # a listed field, `credits`, `years`, `letters` and so on; blank for all
+    key = TextField()
+    value = TextField()
+    audience = BigIntegerField()
+    seen_by = BigIntegerField()
+    type = TextField()
+    kind = TextField()
+    has_cover = BooleanField()
+    amount = BigIntegerField()
+
+    class Meta:
+        table_name = "stored_count"
+        primary_key = CompositeKey(
+            *"subject facet key value audience seen_by type kind has_cover".split()
+        )
+
+    @classmethod
+    def create_table(cls, *args: Any, **options: Any) -> None:
+        cls._meta.without_rowid = on_sqlite()
+        super().create_table(*args, **options)
+
+
+CountRow.add_index(CountRow.amount, where=SQL("amount = 0"))
 
 
 class MarkRow(Table):
@@ -474,7 +453,7 @@ TABLES: list[type[Table]] = [
         MarkRow,
         PlayRow,
         QueueRow,
-        KeptRow,
+        CountRow,
         AudienceRow,
     ),
 ]

@@ -13,7 +13,7 @@ import orjson
 from peewee import chunked
 
 from soundpost.errors import Conflict, Invalid
-from soundpost.library import query, rows
+from soundpost.library import counting, query, rows
 from soundpost.library.criteria import AnyOf, Criterion, InScope, Viewer
 from soundpost.library.grouping import Track
 from soundpost.library.limits import Limits
@@ -53,6 +53,8 @@ def follow_users() -> None:
     if len(wanted) > MOST_SCOPES:
         raise Conflict(f"Users may have at most {MOST_SCOPES} different sets of limits")
     old = {scope.key: scope for scope in ScopeRow.select()}
+    if old.keys() == wanted.keys():
+        return
     for key in old.keys() - wanted.keys():
         _drop(old.pop(key))
     free = sorted({1 << place for place in range(MOST_SCOPES)} - {s.bit for s in old.values()})
@@ -63,6 +65,7 @@ def follow_users() -> None:
     if new:
         _sort_songs(new, [id for (id,) in sql_rows("SELECT id FROM song")])
         _describe_albums(new, [id for (id,) in sql_rows("SELECT id FROM album")])
+    counting.count_afresh()
 
 
 def follow_songs(ids: Collection[int], regrouped: Collection[int]) -> None:
@@ -73,6 +76,7 @@ def follow_songs(ids: Collection[int], regrouped: Collection[int]) -> None:
     albums = {*regrouped, *(id for (id,) in theirs if id)}
     on_them = sql_rows_in("SELECT id FROM song WHERE album_id IN ({})", albums)
     _sort_songs(scopes, {*ids, *(id for (id,) in on_them)})
+    counting.before_change("album", albums)
     rows.delete(SeenAlbumRow.id, albums)
     rows.delete(SeenAlbumCreditRow.album_id, albums)
     _describe_albums(scopes, albums)
@@ -111,6 +115,9 @@ def _sort_songs(scopes: Sequence[ScopeRow], ids: Collection[int]) -> None:
                 new[id] |= bit
             for (id,) in copies.where(of_copies).rows_among("song_id", seen, ["id"]):
                 new_copies[id] |= bit
+        moved = {song for id, song, bits in stored if bits != new_copies[id]}
+        if not counting.are_settled():  # a new scope has everything counted afresh
+            counting.before_change("song", moved | {id for id in old if old[id] != new[id]})
         _store_bits(SongRow, old, new)
         _store_bits(CopyRow, old_copies, new_copies)
 

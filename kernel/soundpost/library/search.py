@@ -1,8 +1,9 @@
 """Matching a keyword: each of its words has to occur in the text that is stored for searching."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from peewee import SQL, NodeList, Value
 
 from soundpost.errors import Invalid
 from soundpost.library.chinese import as_typed, in_one_script
+from soundpost.library.indexes import SEARCH_KEYS
 from soundpost.tables import on_sqlite
 from soundpost.text import fold
 
@@ -57,10 +59,12 @@ def search_columns(name: str, others: Iterable[str] = ()) -> dict[str, str]:
     """What is stored of a song, an album or an artist, so that it is found by these names.
 
     The text has a line for each name, its own first, with tabs between the spellings of one.
+    Two more breaks end it, so that each of its letters starts a trigram.
     """
     own = _spellings(name)
     lines = dict.fromkeys([own, *[_spellings(one) for each in others for one in each.split("; ")]])
-    return {"search_name": _start(own.partition("\t")[0]), "search_text": "\n".join(lines)}
+    text = "\n".join(lines) + "\n\n"
+    return {"search_name": _start(own.partition("\t")[0]), "search_text": text}
 
 
 class Keyword(NamedTuple):
@@ -95,14 +99,36 @@ def words_of(keyword: str) -> list[str]:
     return words
 
 
-def phrases_and_rest(words: list[Word]) -> tuple[list[str], list[Word]]:
-    """What to ask the search index, and the words that have to be matched row by row.
+def is_short(word: Word) -> bool:
+    """`U2` and `晴天` are no trigrams. The index finds them as the start of some."""
+    return len(word[0]) < 3
 
-    Only SQLite has the index, and its trigrams cannot find `U2` or `晴天`.
-    """
-    indexed = [word for word in words if len(word[0]) >= 3] if on_sqlite() else []
-    phrases = [" OR ".join('"' + each.replace('"', '""') + '"' for each in w) for w in indexed]
-    return [f"({phrase})" for phrase in phrases], [word for word in words if word not in indexed]
+
+def phrases(words: Iterable[Word]) -> str:
+    """What to ask SQLite's index, for words that are not short."""
+    quoted = (" OR ".join('"' + each.replace('"', '""') + '"' for each in word) for word in words)
+    return f"({') AND ('.join(quoted)})"
+
+
+def in_index(alias: str, table: str, words: Sequence[Word]) -> tuple[str, list[str]]:
+    """A test that the search index answers, and its values. Some that pass may lack the words."""
+    if not on_sqlite():
+        query = " & ".join(f"({' | '.join(map(_trigrams, word))})" for word in words)
+        return f"trigrams({alias}.search_text) @@ CAST(? AS tsquery)", [query]
+    key, index = f"{alias}.{SEARCH_KEYS[table]}", f"{table}_search"
+    if long := [word for word in words if not is_short(word)]:
+        return f"{key} IN (SELECT rowid FROM {index} WHERE {index} MATCH ?)", [phrases(long)]
+    starts = [spelling[:3] for spelling in words[0]]
+    hits = [f"SELECT doc FROM {index}_terms WHERE term >= ? AND term <= ?"] * len(starts)
+    ends = [end for start in starts for end in (start, start + chr(sys.maxunicode) * 2)]
+    return f"{key} IN ({' UNION ALL '.join(hits)})", ends
+
+
+def _trigrams(spelling: str) -> str:
+    """As PostgreSQL's `tsquery`."""
+    parts = dict.fromkeys(spelling[at : at + 3] for at in range(max(len(spelling) - 2, 1)))
+    quoted = ("'" + part.replace("\\", "\\\\").replace("'", "''") + "'" for part in parts)
+    return " & ".join(quoted) + ":*" * (len(spelling) < 3)
 
 
 def like_pattern(word: str) -> str:

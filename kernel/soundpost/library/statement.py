@@ -1,7 +1,8 @@
 """Turning criteria into SQL. It is put together as text, as hot lists cannot wait for peewee."""
 
+import os
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, get_args
 
 import orjson
@@ -9,25 +10,31 @@ import peewee
 
 from soundpost.errors import Invalid
 from soundpost.library import audiences, dates
-from soundpost.library.columns import BLANKS, Column
+from soundpost.library.columns import BLANKS, Column, Test, among
 from soundpost.library.criteria import (
     AllOf,
     AnyOf,
+    Beyond,
     Criterion,
     DateOperator,
     Has,
+    HasWords,
     InScope,
     Not,
+    RowByRow,
     TextOperator,
     Viewer,
     Where,
+    Within,
 )
 from soundpost.library.search import (
     Word,
     in_any_case,
+    in_index,
+    is_short,
     like_pattern,
     parse,
-    phrases_and_rest,
+    phrases,
     words_of,
 )
 from soundpost.library.viewing import in_scope, subject_for
@@ -38,7 +45,7 @@ _COMPARISONS = {"is": "=", "above": ">", "below": "<", "at_least": ">=", "at_mos
 # With a bare `LIKE ?`, SQLite would compile the statement anew for each pattern.
 _LIKE = "LIKE (? || '') ESCAPE '!'"
 _OF_TEXT, _OF_DATES = get_args(TextOperator), get_args(DateOperator)
-_SONG_IDS = {"song": "song.id", "copy": "copy.song_id"}
+_MARKED = {"mark": "{}.id", "album_mark": "song.album_id"}
 _PRIME = 2**31 - 1
 LONGEST_CHAIN = 40
 MOST_SLOTS = 1000
@@ -48,29 +55,42 @@ class Statement:
     """The `FROM` and `WHERE` of one query, which joins only what its fields need."""
 
     def __init__(
-        self, name: str, viewer: Viewer, criteria: Iterable[Criterion], with_missing: bool
+        self,
+        name: str,
+        viewer: Viewer,
+        criteria: Iterable[Criterion],
+        with_missing: bool,
+        linked: Criterion | None = None,
     ) -> None:
+        """`linked` tests the few rows that belong to a row of another statement."""
         outsider = audiences.outsider(viewer)
         subject = subject_for(viewer, name, outsider)
         self._subject, self._viewer, self._with_missing = subject, viewer, with_missing
         self._joins: dict[str, str] = {}
         self._phrases: list[str] = []
         self._needs_rows = with_missing
+        self._leads = True  # whether the query may start from the test that is being written
         self.values: list[Any] = []
+        self.reads_others = False
+        """Whether a table that is not the library's decides its answer."""
         self._conditions = [each for c in criteria if (each := self._condition(c, required=True))]
-        if outsider is not None and name in _SONG_IDS:
-            self._conditions.append(audiences.has_song(_SONG_IDS[name], outsider))
+        self._conditions += [self._of_row(linked)] if linked else []
+        if outsider is not None and name == "song":
+            self._needs_rows = True
+            self._conditions.append(audiences.includes("song.audience", outsider))
+        elif outsider is not None and name == "copy":
+            self._conditions.append(audiences.has("song", "copy.song_id", outsider))
         elif outsider is not None and name == "artist" and with_missing:
             self._conditions.append(subject.is_present)
         if isinstance(viewer.sees, InScope):
-            if name in _SONG_IDS:
+            if name in ("song", "copy"):
                 self._conditions.append(self._condition(viewer.sees))
             elif with_missing:  # an artist's row is everyone's, and only credits are a scope's
                 self._conditions.append(subject.is_present)
         elif viewer.sees:
             # What a viewer sees is judged on the whole library, or it would depend on itself.
             self._viewer = viewer if subject.is_seen else Viewer(viewer.user_id)
-            self._conditions.append(self._condition(subject.is_seen or viewer.sees))
+            self._conditions.append(self._of_row(subject.is_seen or viewer.sees))
         if self._phrases:
             self.values.append(" AND ".join(self._phrases))
 
@@ -131,21 +151,29 @@ class Statement:
     def _condition(self, criterion: Criterion, *, required: bool = False) -> str:
         """Only a `required` one may be left to the search index, and then give no SQL."""
         match criterion:
-            case Where("text", "has_words", keyword) if required and self._subject.name == "song":
-                phrases, rest = phrases_and_rest(parse(keyword).words)
-                self._phrases += phrases
-                return self._has_words(self._column("text"), rest) if rest else ""
             case Where("text", "has_words", keyword):
-                return self._has_words(self._column("text"), parse(keyword).words)
+                return self._search(parse(keyword).words, required=required)
+            case HasWords(words):
+                return self._search(words, required=required)
             case Where():
-                return self._test(criterion)
+                return self._marked(criterion) or self._test(criterion)
             case AllOf(criteria):
                 parts = [self._condition(each, required=required) for each in criteria]
                 return _chained(" AND ", list(filter(None, parts)) or ["TRUE"])
             case AnyOf(criteria):
                 return _chained(" OR ", [self._condition(each) for each in criteria] or ["FALSE"])
             case Not(opposite):  # a test of what is unknown gives NULL, and so would its NOT
-                return f"NOT COALESCE({self._condition(opposite)}, FALSE)"
+                return f"({self._of_row(opposite)}) IS NOT TRUE"
+            case RowByRow(inner):
+                return f"({self._of_row(inner)}) IS TRUE"  # no index is used for that
+            case Beyond(order, keys):
+                columns = ", ".join(self.sort_key(name.lstrip("-")) for name in order)
+                later = "<" if order[0].startswith("-") else ">"
+                return f"({columns}) {later} ({', '.join(map(self._slot, keys))})"
+            case Within(folders):
+                tests = " OR ".join(map(self._is_near, folders))
+                self._needs_rows = True
+                return self._form(among("song.id", "song_id", "song_copy", tests))
             case InScope(key):
                 self._needs_rows = True
                 return in_scope(self._subject.name, key)
@@ -153,13 +181,53 @@ class Statement:
                 return self._has(relation, wanted)
         raise TypeError(f"{criterion!r} is not a criterion")
 
+    def _of_row(self, criterion: Criterion) -> str:
+        could_lead, self._leads = self._leads, False
+        sql, self._leads = self._condition(criterion), could_lead
+        return sql
+
+    def _search(self, words: Sequence[Word], *, required: bool) -> str:
+        name, long = self._subject.name, [word for word in words if not is_short(word)]
+        if not (required and words):
+            return self._has_words(self._column("text"), words)
+        if name == "song" and long and on_sqlite():
+            self._phrases.append(phrases(long))
+            rest = list(filter(is_short, words))
+            return self._has_words(self._column("text"), rest) if rest else ""
+        text = self._column("text")
+        is_scoped = name == "album" and isinstance(self._viewer.sees, InScope)
+        found, values = in_index(name, "seen_album" if is_scoped else name, words)
+        self.values += values
+        return f"({found} AND {self._has_words(text, words)})"
+
+    def _marked(self, where: Where) -> str:
+        """A test that nothing unmarked passes can start from the viewer's marks."""
+        column = self._subject.column(where.field)
+        if not (self._leads and column.join in _MARKED):
+            return ""
+        if not (column.nullable or where.operator == "is_set" or _excludes_zero(where)):
+            return ""
+        kind = self._subject.name if column.join == "mark" else "album"
+        own = f"user_id = {self._viewer.user_id:d} AND kind = '{kind}'"
+        marks = f"SELECT item FROM mark AS {column.join} WHERE {own} AND {self._test(where)}"
+        return f"{_MARKED[column.join].format(kind)} IN ({marks})"
+
+    def _is_near(self, folder: bytes) -> str:
+        start = os.path.join(folder, b"")
+        self.values += [folder, os.path.dirname(folder), start, start[:-1] + bytes([start[-1] + 1])]
+        return "folder = ? OR folder = ? OR (folder > ? AND folder < ?)"
+
+    def _form(self, test: Test) -> str:
+        return test.leading if self._leads else test.of_row
+
     def _has(self, relation: str, wanted: Criterion) -> str:
         if relation not in self._subject.relations:
             raise Invalid(f"A {self._subject.name} has no {relation} to test")
-        related = Statement(relation, self._viewer, [wanted], self._with_missing)
+        related = Statement(relation, self._viewer, (), self._with_missing, linked=wanted)
         related.field("missing" if relation == "song" else "id")  # the link needs its row
         self._needs_rows = True
         self.values += related.values
+        self.reads_others |= related.reads_others
         return f"EXISTS ({related.select(['1'])} AND {self._subject.relations[relation]})"
 
     def _test(self, where: Where) -> str:
@@ -185,11 +253,9 @@ class Statement:
         if where.operator not in _COMPARISONS:
             raise Invalid(f"There is no operator {where.operator!r} for {where.field}")
         if where.operator == "is" and column.values and ";" not in str(value):
-            return column.values.test.format(f"= {self._slot(column.values.stored_as(value))}")
-        # Where 0 cannot pass, the database can start from the few marks in place of all songs.
-        needs_mark = column.bare and where.operator not in ("below", "at_most") and value > 0
-        sql = column.bare if needs_mark else column.sql
-        test = f"{sql} {_COMPARISONS[where.operator]} {self._slot(value)}"
+            slot = self._slot(column.values.stored_as(value))
+            return self._form(column.values.test).format(f"= {slot}")
+        test = f"{column.sql} {_COMPARISONS[where.operator]} {self._slot(value)}"
         if where.operator == "is" and column.folded:  # that is the one with an index
             return f"({test} AND {column.folded} = {self._slot(fold(value))})"
         return test
@@ -198,6 +264,7 @@ class Statement:
         if isinstance(values, peewee.Query):
             listed, bound = current.database.get_sql_context(param="?").sql(values).query()
             self.values += bound
+            self.reads_others = True
         else:
             stored = list(map(column.values.stored_as, values) if column.values else values)
             if not stored:
@@ -207,9 +274,8 @@ class Statement:
             else:
                 listed = ", ".join("?" * len(stored))
                 self.values += stored
-        return (column.values.test if column.values else column.sql + " {}").format(
-            f"IN ({listed})"
-        )
+        test = self._form(column.values.test) if column.values else column.sql + " {}"
+        return test.format(f"IN ({listed})")
 
     def _numbers(self, numbers: list[int]) -> str:
         """Any number of them, as one value."""
@@ -223,7 +289,8 @@ class Statement:
         ends = operator in ("matches", "begins_with"), operator in ("matches", "ends_with")
         index, tests = column.values, []
         if index and index.text_test:
-            tests.append(index.text_test.format(self._like(index.folded_as(text), *ends)))
+            like = self._like(index.folded_as(text), *ends)
+            tests.append(self._form(index.text_test).format(like))
         if column.folded:
             tests.append(f"{column.folded} {self._like(fold(text), *ends)}")
         if not tests or not text:  # an index has no row for a blank
@@ -248,7 +315,7 @@ class Statement:
         tests = [f"{sql} {by} {self._slot(dates.as_stored(day, clock))}" for by, day in days if day]
         return f"({' AND '.join(tests)})"
 
-    def _has_words(self, column: Column, words: list[Word]) -> str:
+    def _has_words(self, column: Column, words: Sequence[Word]) -> str:
         text = column.folded or f"LOWER({column.sql})"
         self.values += [like_pattern(spelling) for word in words for spelling in word]
         tests = [" OR ".join([f"{text} {_LIKE}"] * len(word)) for word in words]
@@ -257,6 +324,12 @@ class Statement:
     def _slot(self, value: Any) -> str:
         self.values.append(value)
         return "?"
+
+
+def _excludes_zero(where: Where) -> bool:
+    if where.operator == "above":
+        return bool(where.value >= 0)
+    return where.operator in ("is", "at_least") and where.value > 0
 
 
 def _chained(word: str, tests: list[str]) -> str:

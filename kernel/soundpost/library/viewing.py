@@ -11,8 +11,10 @@ from soundpost.library.columns import SUBJECTS, Column, Subject
 from soundpost.library.criteria import InScope, Viewer
 from soundpost.tables import sql_rows_in
 
-_SHARED_TABLE = re.compile(r"\b(FROM|JOIN) (album|album_credit|song|song_credit)\b(?! AS)")
-_ITEM_IDS = {"album": "id", "album_credit": "album_id", "song": "id", "song_credit": "song_id"}
+_SHARED_TABLE = re.compile(
+    r"\b(FROM|JOIN) (album|album_credit|song|song_credit|stored_count)\b(?! AS)"
+)
+_ITEM_IDS = {"album_credit": "album_id", "song_credit": "song_id"}
 _OF_AUDIO = "format codec bit_rate bit_depth sample_rate channels file_size".split()
 
 
@@ -44,22 +46,26 @@ def _narrowed(sql: str, key: int | None, outsider: int | None = None) -> str:
 
     def narrow(found: re.Match[str]) -> str:
         table, tests = found[2], []
-        id, is_of_albums = _ITEM_IDS[table], table.startswith("album")
-        if key is not None:
-            tests.append(f"scope = {key:d}" if is_of_albums else _song_in_scope(table, key))
-        if outsider is not None:
-            has = audiences.has_album if is_of_albums else audiences.has_song
-            tests.append(has(id, outsider))
+        id, is_of_albums = _ITEM_IDS.get(table), table.startswith("album")
         source = f"seen_{table}" if is_of_albums and key is not None else table
+        if key is not None:
+            # Without `likely`, SQLite takes a scope to have few rows, and reads them all.
+            tests.append(f"likely(scope = {key:d})" if is_of_albums else _song_in_scope(table, key))
+        if outsider is not None:
+            tests.append(
+                audiences.has(id.removesuffix("_id"), f"{source}.{id}", outsider)
+                if id
+                else audiences.includes("audience", outsider)
+            )
         return f"{found[1]} (SELECT * FROM {source} WHERE {' AND '.join(tests)}) AS {table}"
 
     return sql if key is None and outsider is None else _SHARED_TABLE.sub(narrow, sql)
 
 
 def _song_in_scope(table: str, key: int) -> str:
+    if table != "song_credit":
+        return in_scope(table, key)
     test = in_scope("song", key)
-    if table == "song":
-        return test
     return f"EXISTS (SELECT 1 FROM song WHERE song.id = song_id AND {test})"
 
 
@@ -68,7 +74,7 @@ def _subject(name: str, key: int | None, outsider: int | None, is_administrator:
     subject = SUBJECTS[name]
     if name in ("album", "artist"):
         return _with_tables(subject, partial(_narrowed, key=key, outsider=outsider))
-    if is_administrator:
+    if is_administrator or name == "count":
         return subject
     columns = dict(subject.columns)
     columns["file_path"] = columns["file_path"]._replace(sql="copy.short_path")
@@ -92,7 +98,7 @@ def _subject(name: str, key: int | None, outsider: int | None, is_administrator:
 
 def _with_tables(subject: Subject, narrowed: Callable[[str], str]) -> Subject:
     def narrow(column: Column) -> Column:
-        values = column.values and column.values._replace(test=narrowed(column.values.test))
+        values = column.values and column.values._replace(test=column.values.test.each(narrowed))
         return column._replace(sql=narrowed(column.sql), values=values)
 
     return evolve(

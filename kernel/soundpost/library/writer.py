@@ -3,13 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from operator import itemgetter
 from typing import Any, Self
 
 from peewee import chunked
 
 from soundpost.errors import Invalid, NotFound
-from soundpost.library import audiences, merging, query, revisions, rows, scopes
+from soundpost.library import audiences, counting, merging, query, revisions, rows, scopes
 from soundpost.library.criteria import Where
 from soundpost.library.derive import SAID_OF_LYRICS, Row, complete_song, digest_of, said_of, tidied
 from soundpost.library.fields import FIELDS, with_dependents
@@ -50,11 +51,17 @@ class Writer:
         self._thinned: set[int | None] = set()  # albums that lost songs, perhaps a folder's last
         self._touched: set[int] = set()
         self._now = time.time()
+        self._ending = ExitStack()
 
     def __enter__(self) -> Self:
+        self._ending.enter_context(counting.changing())
+        self._ending.push(self._finish)
         return self
 
-    def __exit__(self, failure: type[BaseException] | None, *_details: object) -> None:
+    def __exit__(self, *failure: Any) -> None:
+        self._ending.__exit__(*failure)
+
+    def _finish(self, failure: type[BaseException] | None, *_details: object) -> None:
         if failure is None:
             places = {place for place in self._places if place[0]}
             albums = regroup(places, [id for id in self._thinned if id])
@@ -73,7 +80,7 @@ class Writer:
 
     def add(self, copies: Sequence[Values]) -> list[int]:
         """Make a song of each copy, and return the ids that each pair shares."""
-        ids = _new_ids(len(copies))
+        counting.before_change("song", ids := _new_ids(len(copies)), are_new=True)
         made = [rows.new_copy(id, id, c, self._now) for id, c in zip(ids, copies, strict=True)]
         songs = [
             complete_song(rows.new_song(copy["id"], copy["added_at"]), [copy]) for copy in made
@@ -116,6 +123,7 @@ class Writer:
     def add_copy(self, song_id: int, values: Values) -> int:
         """Give a song a further copy, and return that copy's id."""
         [id] = _new_ids(1)
+        counting.before_change("song", [song_id])
         rows.insert(CopyRow, [rows.new_copy(id, song_id, values, self._now)])
         rows.save_lyrics(CopyLyricsRow.copy, {id: values.get("lyrics")}, are_new=True)
         self._refresh({song_id: {}})
@@ -126,8 +134,11 @@ class Writer:
         for part in chunked(changes, 500):
             stored = rows.read(CopyRow, "id", part)
             pairs = [(old, rows.changed_copy(old, changes[old["id"]])) for old in stored]
-            rows.update(CopyRow, changed := [(old, new) for old, new in pairs if old != new])
-            ids = (old["id"] for old in stored if "lyrics" in changes[old["id"]])
+            changed = [(old, new) for old, new in pairs if old != new]
+            counting.before_change("song", (old["song_id"] for old, _ in changed))
+            rows.update(CopyRow, changed)
+            ids = {old["id"]: old["song_id"] for old in stored if "lyrics" in changes[old["id"]]}
+            self._touched.update(ids.values())
             rows.save_lyrics(CopyLyricsRow.copy, {id: changes[id]["lyrics"] for id in ids})
             self._refresh({old["song_id"]: {} for old, _ in changed})
             unrated = (new for old, new in changed if "tag_rating" not in old["fields"])
@@ -139,6 +150,7 @@ class Writer:
         songs = {copy["song_id"] for copy in rows.read(CopyRow, "id", doomed)}
         others = (copy for copy in rows.read(CopyRow, "song_id", songs) if copy["id"] not in doomed)
         staying = {copy["song_id"] for copy in others if copy["status"] == "own"}
+        counting.before_change("song", songs)
         self.delete(songs - staying)
         rows.delete(CopyRow.id, doomed)
         self.removed_copies |= doomed
@@ -161,6 +173,7 @@ class Writer:
             if song["edits"] | new != song["edits"]:
                 edits[song["id"]] = {"edits": song["edits"] | new}
         rows.save_lyrics(EditedLyricsRow.song, lyrics)
+        self._touched.update(lyrics)
         self._refresh(edits)
         return done
 
@@ -171,6 +184,12 @@ class Writer:
         first = "SELECT MIN(added_at) FROM song WHERE album_id = album.id AND NOT missing"
         sql_rows_in(f"UPDATE album SET added_at = ({first}) WHERE id IN ({{}})", albums)
         self._touched.update(times)
+
+    def keep_for(self, users: Mapping[int, Collection[int] | None]) -> None:
+        """Have each song exist for only those users' ids, or with None for everyone."""
+        self._touched.update(changed := audiences.assign(users))
+        albums = sql_rows_in("SELECT DISTINCT album_id FROM song WHERE id IN ({})", changed)
+        self._thinned.update(id for (id,) in albums)
 
     def keep_fetched_cover(self, song_id: int, name: str) -> None:
         """Record the image that the song's `cover_url` gave."""
@@ -183,6 +202,7 @@ class Writer:
         self._thinned.update(song.album_id for song in gone)
         self.removed_copies.update(copy["id"] for copy in rows.read(CopyRow, "song_id", songs))
         self._places.update(songs.values())
+        counting.before_change("song", songs)
         rows.delete(SongRow.id, songs)
         drop_marks("song", songs)
         self.changed |= bool(songs)
@@ -204,6 +224,7 @@ class Writer:
             if song["album_id"] and kept["album_id"] and song["sort_album"] == kept["sort_album"]:
                 self._merged_albums[song["album_id"]] = kept["album_id"]
         if others:
+            counting.before_change("song", wanted)
             self.merged.append(query.songs().with_missing().load(wanted))
             self._refresh({kept["id"]: merging.absorb(kept, others)})
         return int(kept["id"])
@@ -226,6 +247,7 @@ class Writer:
         # It gets back the id that it had before a merge, which apps may still hold.
         had_one = query.merged_ids([copy_id]).get(copy_id) == song_id
         id = copy_id if had_one else _new_ids(1)[0]
+        counting.before_change("song", [song_id, id])
         AliasRow.discard(id)
         song = complete_song(
             rows.new_song(id, copy["added_at"]) | {"updated_at": self._now}, [copy]
@@ -234,7 +256,7 @@ class Writer:
         rows.index([song])
         rows.remember_credited([song])
         rows.update(CopyRow, [(copy, copy | {"song_id": id})])
-        audiences.keep_for({id: audiences.kept_for([song_id]).get(song_id)})
+        audiences.assign({id: audiences.kept_for([song_id]).get(song_id)})
         self._places.add(_place(song))
         self._touched.add(id)
         self._refresh({song_id: {}})
@@ -243,6 +265,7 @@ class Writer:
     def _refresh(self, changes: Mapping[int, Row]) -> None:
         """Work songs out anew, after their copies or the given columns have changed."""
         self._touched.update(changes)
+        counting.before_change("song", changes)
         for part in chunked(changes, 500):
             copies = defaultdict(list)
             for copy in rows.read(CopyRow, "song_id", part):
@@ -267,6 +290,12 @@ class Writer:
             rows.index(reindexed)
             rows.remember_credited(reindexed)
             self.changed = True
+
+
+def keep_for(users: Mapping[int, Collection[int] | None]) -> None:
+    """`Writer.keep_for`, for a transaction that has no writer."""
+    with Writer() as writer:
+        writer.keep_for(users)
 
 
 def _new_ids(count: int) -> list[int]:

@@ -1,5 +1,7 @@
 """`soundpost doctor`: the server's own checks, and then what each plugin's `diagnose` finds."""
 
+import click
+
 from soundpost import (
     Context,
     Finding,
@@ -8,10 +10,11 @@ from soundpost import (
     command,
     hookimpl,
     in_thread,
+    library,
 )
 from soundpost_plugins.doctor.api import diagnose, print_finding
 from soundpost_plugins.doctor.mounts import network_share_warning
-from soundpost_plugins.doctor.storage import examine_data_folder, examine_database
+from soundpost_plugins.doctor.storage import examine_counts, examine_data_folder, examine_database
 
 Findings = list[tuple[str, Finding]]
 
@@ -30,11 +33,15 @@ class Doctor:
             self.ctx.log.warning("%s", risk)
 
     @command("doctor")
-    async def doctor(self) -> bool:
+    @click.option("--recount", is_flag=True, help="First work out the stored counts anew.")
+    async def doctor(self, recount: bool) -> bool:
         """Check the folders, the database, ffmpeg and the plugins."""
         store = self.ctx.store
+        if recount:
+            await store.write(library.count_afresh)
         findings = [("data folder", examine_data_folder(self.ctx.server_dir))]
         findings += [("database", f) for f in await store.read(lambda: examine_database(store))]
+        findings += [("library", await store.read(examine_counts))]
         findings += [*await self._plugins(), *self._settings(), *await self._diagnoses()]
         for subject, finding in findings:
             print_finding(subject, finding)

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from soundpost import Finding, Store, sql_rows
+from soundpost import Finding, Store, library, sql_rows
 from soundpost_plugins.doctor.mounts import network_share_warning
 
 LITTLE_SPACE = 200 * 2**20
@@ -29,3 +29,13 @@ def examine_database(store: Store) -> list[Finding]:
     if warning := network_share_warning(store.path):
         findings.append(Finding(level="warning", message=warning))
     return findings
+
+
+def examine_counts() -> Finding:
+    """Call it inside `store.read`."""
+    if not (wrong := library.miscounts()):
+        return Finding(level="ok", message="the stored counts equal a recount")
+    message = f"{len(wrong):,} stored counts differ from a recount, such as {wrong[0]}"
+    return Finding(
+        level="error", message=f"{message}. Mend them with `soundpost doctor --recount`."
+    )

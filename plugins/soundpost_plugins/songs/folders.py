@@ -1,7 +1,6 @@
-"""Browsing local songs by the folders that they are in."""
+"""Browsing local songs by the folders that they are in. It runs inside a transaction."""
 
 import os
-from collections import Counter
 
 from attrs import frozen
 
@@ -27,29 +26,32 @@ class FolderContents:
 
 
 def contents(viewer: Viewer, path: str) -> FolderContents:
-    """Call it inside a transaction. A song with several files is in the folder of each."""
-    every = library.copies(viewer).where(Where("file_path", "is_set"))
-    # Unlike `commonpath`, this allows for no songs, and for songs on several drives.
-    [ends] = every.totals(("min", "file_path"), ("max", "file_path"))
-    top = _folder_of(os.path.commonprefix([end or "" for end in ends]))  # noqa: RUF071
+    """A song with several files is in the folder of each."""
+    tree = library.FolderTree(viewer)
+    top = library.copies(viewer).keep("top folder", lambda: _top(viewer, tree))
     path = path.rstrip(os.sep) + os.sep if path else top
-    below = every.where(Where("file_path", "starts_with", path))
-    counts: Counter[str] = Counter()
-    names = {}
-    for id, file_path in below.rows(["song_id", "file_path"]):
-        name, is_folder, _ = file_path[len(path) :].partition(os.sep)
-        if is_folder:
-            counts[name] += 1
-        else:
-            names[id] = name
+    counts, names = tree.subfolders(path), _files(viewer, tree, path)
     if path != top and not (counts or names):
         raise NotFound(f"The library has no songs in {path}")
     folders = [Subfolder(path + n + os.sep, n, counts[n]) for n in sorted(counts, key=natural)]
-    parent = _folder_of(path[:-1]) if len(path) > len(top) else None
+    parent = path[: path.rfind(os.sep, 0, -1) + 1] if len(path) > len(top) else None
     songs = library.songs(viewer).rows_of(names, ["id", "album_id", "place"])
     files = (FolderFile(id, names[id], album, place) for id, album, place in songs)
     return FolderContents(path, parent, folders, in_folder_order(files))
 
 
-def _folder_of(path: str) -> str:
-    return path[: path.rfind(os.sep) + 1]
+def _top(viewer: Viewer, tree: library.FolderTree) -> str:
+    """The deepest folder that holds all songs."""
+    path = ""
+    while len(below := tree.subfolders(path, most=2)) == 1 and not _files(viewer, tree, path):
+        path += next(iter(below)) + os.sep
+    return path
+
+
+def _files(viewer: Viewer, tree: library.FolderTree, path: str) -> dict[int, str]:
+    # The files of a `CD1` directory have its parent as their folder.
+    near = {each for here in tree.on_disk(path) for each in (here, os.path.dirname(here))}
+    below = library.copies(viewer).where(Where("file_path", "starts_with", path))
+    rows = below.rows_among("folder", filter(None, near), ["id", "song_id", "file_path"])
+    names = ((id, file_path[len(path) :]) for _, id, file_path in sorted(rows))
+    return {id: name for id, name in names if os.sep not in name}

@@ -157,15 +157,15 @@ class SongRoutes:
         if paging.limit <= 0:
             paging = Paging(offset=paging.offset)
         found = await self.ctx.store.read(
-            lambda: summaries.tallies(identity.viewer, field, keyword, by_name, descending),
+            lambda: summaries.facets(identity.viewer, field, keyword, by_name, descending, paging),
             slow=True,
         )
-        shown = found[paging.window]
+        shown = found.items
         ids = filter(None, (t.song_with_cover for t in shown))
         pictured = await self.ctx.songs.many(ids, identity.viewer)
         covers = {song.id: SongJson.of(song, self.ctx.services).cover_url for song in pictured}
         facets = [Facet(t.value, t.count, covers.get(t.song_with_cover or 0, "")) for t in shown]
-        return FacetPage(field, facets, len(found), paging.limit, paging.offset)
+        return FacetPage(field, facets, found.total, paging.limit, paging.offset)
 
     @route("GET /songs/names", access="guest")
     async def names(self, identity: Identity, field: Literal["title", "artist"]) -> Names:

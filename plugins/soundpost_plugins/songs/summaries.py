@@ -1,12 +1,12 @@
 """Summing up the library: facets, names and totals. Everything here runs inside a transaction."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import frozen
 
-from soundpost import library
-from soundpost.library import ROLES, Viewer, sort_key
+from soundpost import Page, Paging, Song, library
+from soundpost.library import ROLES, Selection, Viewer, Where, sort_key
 from soundpost_plugins.songs.filters import KINDS, LISTED
 
 if TYPE_CHECKING:
@@ -35,13 +35,29 @@ class Stats:
     genre_count: int
 
 
-def tallies(viewer: Viewer, field: str, keyword: str, by_name: bool, down: bool) -> list[Tally]:
-    music, is_wanted = library.songs(viewer).where(KINDS["music"]), library.matcher(keyword)
-    rows = music.totals(("count", "id"), ("min", "id_if_pictured"), by=[field])
-    found = [Tally(str(name), *rest) for name, *rest in rows if name and is_wanted(str(name))]
-    keys = _sort_keys(viewer, field, (tally.value for tally in found))
-    found.sort(key=lambda tally: (keys[tally.value], tally.value), reverse=by_name and down)
-    return found if by_name else sorted(found, key=lambda tally: tally.count, reverse=down)
+def facets(
+    viewer: Viewer, field: str, keyword: str, by_name: bool, down: bool, paging: Paging
+) -> Page[Tally]:
+    music = library.songs(viewer).where(KINDS["music"])
+    counts = music.keep((field, by_name, down), lambda: _counts(music, field, by_name, down))
+    if keyword:
+        is_wanted = library.matcher(keyword)
+        counts = [each for each in counts if is_wanted(str(each[0]))]
+    pictured = music.where(Where("has_cover", "is_set")).order_by("id")
+
+    def with_cover(value: object) -> int | None:
+        theirs = pictured.where(Where(field, "is", value))
+        return theirs.ids(slice(1))[0] if theirs.count() else None  # a count reads no songs
+
+    shown = [Tally(str(value), count, with_cover(value)) for value, count in counts[paging.window]]
+    return Page(items=shown, total=len(counts))
+
+
+def _counts(songs: Selection[Song], field: str, by_name: bool, down: bool) -> list[tuple[Any, int]]:
+    found = [(value, count) for value, count in songs.totals(("count", "id"), by=[field]) if value]
+    keys = _sort_keys(songs.viewer, field, (str(value) for value, _ in found))
+    found.sort(key=lambda each: (keys[str(each[0])], str(each[0])), reverse=by_name and down)
+    return found if by_name else sorted(found, key=lambda each: each[1], reverse=down)
 
 
 def names(viewer: Viewer, field: str) -> list[str]:
@@ -68,7 +84,7 @@ def stats(viewer: Viewer) -> Stats:
         radio_songs=counts.get("radio", 0),
         total_duration=float(sum(duration for _, _, duration, _ in rows)),
         total_file_size=int(sum(size for *_, size in rows)),
-        artist_count=songs.totals(("distinct", "artist"))[0][0],
+        artist_count=songs.keep("artists", lambda: songs.totals(("distinct", "artist")))[0][0],
         album_count=library.albums(viewer).count(),
         genre_count=songs.totals(("distinct", "genre"))[0][0],
     )

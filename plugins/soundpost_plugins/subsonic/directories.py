@@ -19,11 +19,8 @@ def contents(viewer: Viewer, root: bytes, inside: bytes) -> Contents:
     """Call it inside a transaction. A song with several files is in the directory of each."""
     here, copies = os.path.join(root, inside).rstrip(SLASH) or root, library.copies(viewer)
     start = here.rstrip(SLASH) + SLASH
-    end = start[:-1] + bytes([SLASH[0] + 1])
-    below = copies.where(Where("folder", "above", start), Where("folder", "below", end))
-    folders = [folder[len(start) :] for (folder,) in below.totals(by=["folder"])]
-    covers = {folder.partition(SLASH)[0]: "" for folder in folders}
-    leaves = [start + folder for folder in folders if SLASH not in folder]
+    covers = dict.fromkeys(library.subfolders(viewer, here), "")
+    leaves = [start + name for name in covers]
     for folder, cover in library.albums(viewer).rows_among("folder", leaves, ["folder", "cover"]):
         covers[folder[len(start) :]] = cover
 
@@ -43,7 +40,7 @@ def contents(viewer: Viewer, root: bytes, inside: bytes) -> Contents:
     pictures = dict(library.songs(viewer).rows_of(discs.values(), ["id", "cover"]))
     songs = library.songs(viewer).rows_of(files, ["id", "album_id", "place"])
     order = in_folder_order(FolderFile(id, display_path(files[id]), *rest) for id, *rest in songs)
-    covers = {name: pictures.get(id, "") for name, id in discs.items()} | covers
+    covers |= {name: pictures.get(id, "") for name, id in discs.items() if not covers.get(name)}
     return Contents(covers, {id: files[id] for id in order})
 
 

@@ -1,0 +1,192 @@
+"""Choosing the index that a query starts from. Everything here runs inside a transaction.
+
+A page of what is common is found soonest by walking the index of its order, and testing each row.
+What is rare is found soonest from an index of its own, and then sorted. SQLite cannot tell which
+is which, and nor can PostgreSQL for a search, so the stored counts or a small sample decide.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from math import sqrt
+from typing import Any, NamedTuple
+
+from soundpost.library import audiences, counting, counts
+from soundpost.library.columns import SUBJECTS, YEAR_FIELDS
+from soundpost.library.criteria import (
+    AllOf,
+    AnyOf,
+    Criterion,
+    Has,
+    HasWords,
+    Not,
+    RowByRow,
+    Viewer,
+    Where,
+    Within,
+    fields_in,
+)
+from soundpost.library.folders import FolderTree
+from soundpost.library.indexes import CLASS, ORDERS, SPARSE
+from soundpost.library.search import is_short, parse
+from soundpost.library.statement import Statement
+from soundpost.tables import on_sqlite, sql_rows
+
+SMALL_TABLE = 500  # any plan will do
+LARGEST_SAMPLE = 400
+MOST_SAMPLED = 8
+USUAL_PAGE = 100
+_IDS = ("id", "album_id")
+_GOLDEN = 0.6180339887  # its multiples spread evenly, and follow no pattern of the library's
+
+
+class Plan(NamedTuple):
+    criteria: tuple[Criterion, ...]
+    walks: bool = False
+    """Whether it follows an index of its whole order, and so can go on from any row."""
+
+
+def tests_in(criteria: Iterable[Criterion]) -> Iterator[Criterion]:
+    """All that has to hold, one by one. Each short word of a keyword is a test of its own."""
+    for criterion in criteria:
+        match criterion:
+            case AllOf(parts):
+                yield from tests_in(parts)
+            case Where("text", "has_words", keyword):
+                words = parse(keyword).words
+                if long := tuple(word for word in words if not is_short(word)):
+                    yield HasWords(long)
+                yield from (HasWords((word,)) for word in words if is_short(word))
+            case _:
+                yield criterion
+
+
+def names_rows(test: Criterion) -> bool:
+    return isinstance(test, Where) and test.field in _IDS and test.operator in ("is", "in")
+
+
+def last_id(subject: str) -> int:
+    return int(sql_rows(f"SELECT MAX(id) FROM {subject}")[0][0] or 0)
+
+
+def led_by(leaders: Sequence[Criterion], tests: Iterable[Criterion]) -> tuple[Criterion, ...]:
+    # By identity, since comparing a peewee query makes an expression.
+    return (*leaders, *(RowByRow(t) for t in tests if not any(t is each for each in leaders)))
+
+
+def _sample_size(share: float) -> int:
+    """So many that two of them have what this share has."""
+    return min(max(int(2 / share), 8), LARGEST_SAMPLE)
+
+
+def _one_of(field: str, values: set[Any]) -> Where:
+    """Only `is` lets SQLite read on in the index's order."""
+    return Where(field, "in", values) if len(values) > 1 else Where(field, "is", *values)
+
+
+class Planner(NamedTuple):
+    subject: str
+    viewer: Viewer
+    with_missing: bool
+
+    def plan(self, tests: list[Criterion], order: Sequence[str], wanted: int | None) -> Plan:
+        """For the first `wanted` rows in an order, or for all of them."""
+        if self.subject not in ORDERS:
+            return Plan(tuple(tests))
+        if named := list(filter(names_rows, tests)):
+            return Plan(led_by(named, tests))
+        fields = tuple(name.lstrip("-") for name in order)
+        first = fields[0] if wanted and self._has_index(fields[0]) else ""
+        tests = [*tests, *self._implied(tests, first)]
+        candidates = list(filter(self._may_lead, tests))
+        # What passes a test of the order's own field lies together, perhaps far from the start.
+        along = [test for test in candidates if first and first in fields_in(test)]
+        others = [test for test in candidates if not (first and first in fields_in(test))]
+        leaders = self._leaders(others, first, wanted)
+        if narrowed := self._by_class(tests, first, wanted, is_led=bool(leaders or along)):
+            tests, of_class = narrowed
+            if of_class:
+                return Plan(led_by(of_class, tests), walks=fields == ("id",))
+        if not (leaders or first):
+            leaders = [test for test in others if not isinstance(test, HasWords)]
+        one_way = len({name.startswith("-") for name in order}) == 1
+        walks = bool(first) and not leaders and one_way and fields in ORDERS[self.subject]
+        return Plan(led_by(leaders or along, tests), walks)
+
+    def _implied(self, tests: list[Criterion], first: str) -> Iterator[Criterion]:
+        """Tests that follow from these, and have an index where these have none."""
+        for test in tests if not self.with_missing and counting.are_settled() else ():
+            match test:
+                case Has("copy", Where("file_path", "starts_with", start)):
+                    path = start[: start.rfind(os.sep) + 1]
+                    if folders := FolderTree(self.viewer).on_disk(path):
+                        yield Within(tuple(folders))
+                case _ if first == "first_date" and fields_in(test) & YEAR_FIELDS:
+                    stored = counts.stored(self.subject, self.viewer, [test])
+                    if years := stored and stored.amounts("years", ["first_year"]):
+                        yield Where(first, "at_least", str(years[0][0] or ""))
+                        yield Where(first, "below", f"{years[-1][0] + 1:04}")
+
+    def _has_index(self, field: str) -> bool:
+        if self.subject == "song" and field in SPARSE:
+            return True
+        return any(order[0] == field for order in ORDERS[self.subject])
+
+    def _may_lead(self, test: Criterion) -> bool:
+        if self.subject == "song" and counts.is_of_class(test):
+            return False
+        return not isinstance(test, Not | Has | RowByRow)
+
+    def _leaders(self, tests: list[Criterion], first: str, wanted: int | None) -> list[Criterion]:
+        words = [test for test in tests if isinstance(test, HasWords)]
+        # SQLite's index of songs gives hits in the order of their ids, and can stop at any.
+        is_in_order = not first or (self.subject, first) == ("song", "id")
+        if words and is_in_order and on_sqlite() and not is_short(words[0].words[0]):
+            return [words[0]]
+        if not (first or words or len(tests) > 1) or len(tests) > MOST_SAMPLED:
+            return tests
+        if not tests or (songs := last_id("song")) < SMALL_TABLE:
+            return tests
+        # At this share, walking to the wanted rows costs as much as sorting all that pass.
+        share = sqrt((wanted if wanted and first else USUAL_PAGE) / songs) / 2
+        return [test for test in tests if not self._is_common(test, share)]
+
+    def _is_common(self, test: Criterion, share: float) -> bool:
+        """In the whole library, since an index of its own holds what the viewer does not see."""
+        columns = SUBJECTS[self.subject].columns
+        if all(name in columns and columns[name].join == "mark" for name in fields_in(test)):
+            return False  # a person's marks do not grow with the library, and may lie together
+        viewer = Viewer(self.viewer.user_id, role=self.viewer.role)
+        if self.subject == "artist":  # their ids are digests, so any will do
+            first = "SELECT id FROM artist ORDER BY id LIMIT ?"
+            sample = [id for (id,) in sql_rows(first, _sample_size(share))]
+        else:
+            last = last_id(self.subject)
+            if stored := counts.stored(self.subject, viewer, [test]):
+                return stored.count() > share * last
+            sample = [int(turn * _GOLDEN % 1 * last) + 1 for turn in range(_sample_size(share))]
+        criteria = Where("id", "in", sample), RowByRow(test)
+        statement = Statement(self.subject, viewer, criteria, self.with_missing)
+        return len(sql_rows(statement.select(["1"]) + " LIMIT 2", *statement.values)) == 2
+
+    def _by_class(
+        self, tests: list[Criterion], first: str, wanted: int | None, *, is_led: bool
+    ) -> tuple[list[Criterion], list[Criterion]] | None:
+        """The tests that are still needed, and those that start from the index of classes."""
+        if self.subject != "song" or self.with_missing or (is_led and first):
+            return None
+        of_class = list(filter(counts.is_of_class, tests))
+        if not of_class and audiences.sees_all(self.viewer):
+            return None
+        if not (stored := counts.stored("song", self.viewer, of_class)):
+            return None
+        classes, whole = stored.classes()
+        if not (passing := sum(row[-1] for row in classes)):
+            return [], [AnyOf()]
+        if passing == whole:
+            return [test for test in tests if not counts.is_of_class(test)], []
+        is_rare = passing**2 < (wanted if wanted and first else whole // 16) * whole
+        if is_led or not (is_rare or first == "id"):
+            return None
+        # A folder's or a podcast's songs may all lie far from where a walk by id starts.
+        columns = (_one_of(name, {row[at] for row in classes}) for at, name in enumerate(CLASS))
+        return tests, [*columns, Where("missing", "is", False)]

@@ -1,0 +1,171 @@
+"""Counting a list and reading a window of it, in a time that does not grow with the library.
+
+Everything here runs inside a transaction.
+"""
+
+import random
+import re
+from collections.abc import Callable, Hashable, Sequence
+from math import isqrt
+from typing import Any, NamedTuple, TypeVar
+
+from soundpost.library import counting, counts, memory, revisions
+from soundpost.library.counts import ENDLESS
+from soundpost.library.criteria import AnyOf, Beyond, Criterion, Not, Viewer, Where
+from soundpost.library.indexes import SPARSE
+from soundpost.library.planning import SMALL_TABLE, Plan, Planner, last_id, led_by, names_rows
+from soundpost.library.statement import Statement
+from soundpost.tables import sql_rows
+
+T = TypeVar("T")
+STRIDE = 500
+"""The sort keys of every so many rows are kept, so that no page skips more than this."""
+DRAWN_AT_ONCE = 500
+_MOSTLY_BLANK = frozenset({"starred_at", "rating", "play_count", "played_at", *SPARSE})
+_READS_MARKS = re.compile(r"(?:JOIN|FROM) mark\b")
+
+
+class Reading(NamedTuple):
+    subject: str
+    viewer: Viewer
+    with_missing: bool
+    tests: list[Criterion]
+    order: tuple[str, ...]  # it ends in the id
+
+    def statement(self, criteria: Sequence[Criterion]) -> Statement:
+        return Statement(self.subject, self.viewer, criteria, self.with_missing)
+
+    def plan(self, wanted: int | None = None) -> Plan:
+        planner = Planner(self.subject, self.viewer, self.with_missing)
+        return planner.plan(self.tests, self.order, wanted)
+
+    def stored(self) -> counts.Counts | None:
+        return None if self.with_missing else counts.stored(self.subject, self.viewer, self.tests)
+
+    def count(self) -> int:
+        if stored := self.stored():
+            return stored.count()
+        # What a list leaves out, such as the songs of hidden playlists, is usually little.
+        left_out = [t for t in self.tests if isinstance(t, Not) and not counts.is_of_class(t)]
+        rest = [test for test in self.tests if not any(test is each for each in left_out)]
+        if left_out and (stored := self._replace(tests=rest).stored()):
+            either = AnyOf(*(test.criterion for test in left_out))
+            return stored.count() - self._replace(tests=[*rest, either]).count()
+        return (
+            self._count() if any(map(names_rows, self.tests)) else self.keep("count", self._count)
+        )
+
+    def _count(self) -> int:
+        statement = self.statement(self.plan().criteria)
+        return int(sql_rows(statement.select(["COUNT(*)"]), *statement.values)[0][0])
+
+    def rows(self, fields: Sequence[str], start: int, stop: int) -> list[Any]:
+        if stop == ENDLESS:
+            return self._fetch(self.plan().criteria, fields, start, stop)
+        if start >= STRIDE and (stored := self.stored()):
+            return self.rows_of_total(fields, start, stop, stored.count())
+        return self._in_runs(fields, start, stop)
+
+    def rows_of_total(self, fields: Sequence[str], start: int, stop: int, total: int) -> list[Any]:
+        """A short list is sorted whole, and the late rows of a long one are read backwards."""
+        if (stop := min(stop, total)) <= start:
+            return []
+        if total <= STRIDE:
+            return self._fetch(self.plan().criteria, fields, start, stop)
+        if start > total - stop:
+            backwards = self._replace(order=tuple(map(_reversed, self.order)))
+            return backwards.rows_of_total(fields, total - stop, total - start, total)[::-1]
+        return self._in_runs(fields, start, stop)
+
+    def _in_runs(self, fields: Sequence[str], start: int, stop: int) -> list[Any]:
+        """Where most rows lack the order's first field, only the others need sorting by it."""
+        is_set = Where(self.order[0].lstrip("-"), "is_set")
+        is_narrow = any(test == is_set or names_rows(test) for test in self.tests)
+        if is_narrow or is_set.field not in _MOSTLY_BLANK:
+            return self._window(fields, start, stop)
+        filled = self._replace(tests=[*self.tests, is_set])
+        blank = self._replace(tests=[*self.tests, ~is_set], order=self.order[1:])
+        first, second = (filled, blank) if self.order[0].startswith("-") else (blank, filled)
+        if len(rows := first.rows(fields, start, stop)) == stop - start:
+            return rows
+        before = start + len(rows) if rows or not start else first.count()
+        return rows + second.rows(fields, max(start - before, 0), stop - before)
+
+    def _window(self, fields: Sequence[str], start: int, stop: int) -> list[Any]:
+        plan = self.plan(stop - start + min(start, STRIDE))
+        if not (plan.walks and start >= STRIDE and (stamp := self._stamp_to_keep_by("landmarks"))):
+            return self._fetch(plan.criteria, fields, start, stop)
+        landmarks, needed = list(memory.recall(*stamp) or ()), start // STRIDE
+        while len(landmarks) < needed:
+            later = [Beyond(self.order, keys) for keys in landmarks[-1:]]
+            statement = self.statement([*plan.criteria, *later])
+            sql = self._sorted(statement, [statement.sort_key(n.lstrip("-")) for n in self.order])
+            if not (found := sql_rows(f"{sql} LIMIT 1 OFFSET {STRIDE - 1}", *statement.values)):
+                break
+            landmarks += found
+        memory.keep(*stamp, landmarks)
+        if len(landmarks) < needed:
+            return []
+        criteria, passed = (
+            [*plan.criteria, Beyond(self.order, landmarks[needed - 1])],
+            needed * STRIDE,
+        )
+        return self._fetch(criteria, fields, start - passed, stop - passed)
+
+    def _fetch(
+        self, criteria: Sequence[Criterion], fields: Sequence[str], start: int, stop: int
+    ) -> list[Any]:
+        statement = self.statement(criteria)
+        sql = self._sorted(statement, list(map(statement.field, fields)))
+        return sql_rows(f"{sql} LIMIT ? OFFSET ?", *statement.values, stop - start, start)
+
+    def _sorted(self, statement: Statement, columns: list[str]) -> str:
+        order = ", ".join(
+            statement.sort_key(name.lstrip("-")) + " DESC" * name.startswith("-")
+            for name in self.order
+        )
+        return f"{statement.select(columns)} ORDER BY {order}"
+
+    def draw(self, most: int, dice: random.Random) -> list[int] | None:
+        """Try ids at random. None where so few would pass that it is quicker to shuffle those."""
+        if self.subject not in ("song", "album") or any(map(names_rows, self.tests)):
+            return None
+        last, size = last_id(self.subject), min(most + most // 2 + 16, DRAWN_AT_ONCE)
+        if last < max(SMALL_TABLE, 4 * most):
+            return None
+        found, tried = dict[int, None](), 0
+        while len(found) < most:
+            if tried * most > 3 * isqrt(most * last) * (len(found) + 1):
+                return None
+            ids, tried = dice.choices(range(1, last + 1), k=size), tried + size
+            statement = self.statement(led_by([Where("id", "in", ids)], self.tests))
+            rows = sql_rows(statement.select([statement.field("id")]), *statement.values)
+            passing = {id for (id,) in rows}
+            found.update(dict.fromkeys(id for id in ids if id in passing))
+        return list(found)[:most]
+
+    def stamp(self, *, with_marks: bool = False) -> tuple[Hashable, Hashable, bool]:
+        """What is asked, the revisions of what that reads, and whether it reads anything else."""
+        statement, tokens = self.statement(self.tests), revisions.current()
+        if "all_marks" not in (sql := self._sorted(statement, [statement.field("id")])):
+            user = self.viewer.user_id if with_marks or _READS_MARKS.search(sql) else None
+            tokens = {of: token for of, token in tokens.items() if of in (revisions.SONGS, user)}
+        return (sql, tuple(statement.values)), frozenset(tokens.items()), statement.reads_others
+
+    def keep(self, name: Hashable, function: Callable[[], T], *, with_marks: bool = False) -> T:
+        if not (stamp := self._stamp_to_keep_by(name, with_marks=with_marks)):
+            return function()
+        result: T | None = memory.recall(*stamp)
+        if result is None:
+            memory.keep(*stamp, result := function())
+        return result
+
+    def _stamp_to_keep_by(
+        self, name: Hashable, *, with_marks: bool = False
+    ) -> tuple[Hashable, Hashable] | None:
+        asked, revision, reads_others = self.stamp(with_marks=with_marks)
+        return None if reads_others or not counting.are_settled() else ((name, asked), revision)
+
+
+def _reversed(field: str) -> str:
+    return field[1:] if field.startswith("-") else f"-{field}"

@@ -1,0 +1,149 @@
+"""The stored counts, beside a recount and beside the songs themselves."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from soundpost import Invalid, library
+from soundpost.library import OWNER, Where
+from soundpost.library.limits import Limits
+from soundpost.tables import sql_rows
+from support.big_library import NO_METAL
+from support.copies import file, link
+
+GENRES = ["", "Folk", "Metal", "Hip-Hop", "hip hop; Folk"]
+LIMITS = [
+    Limits(),
+    Limits(folders=["/music"]),
+    Limits(filter=NO_METAL),
+    Limits(folders=["/more"], filter=NO_METAL),
+]
+MUSIC = ~Where("is_spoken", "is_set")
+TESTS = [
+    (),
+    (MUSIC,),
+    (Where("genre", "is", "HIP-HOP"), MUSIC),
+    (Where("year", "at_least", 1991),),
+    (Where("text", "has_words", "b"),),
+    (Where("text", "has_words", "晴天"),),
+    (~Where("starred_at", "is_set"),),
+]
+
+
+def fields(dice):
+    return {
+        "title": dice.choice(["Ebb", "Tide", "晴天", "U2 b"]),
+        "artist": dice.choice(["Mara", "Ivo; Mara", "Zed"]),
+        "album": dice.choice(["", "Blue", "Red"]),
+        "genre": dice.choice(GENRES),
+        "year": dice.choice([0, 1990, 1994]),
+        "composer": dice.choice(["", "Bo"]),
+    }
+
+
+def copy(dice):
+    name, said = f"{dice.getrandbits(32):x}", fields(dice) | {"duration": dice.random() * 300}
+    if dice.random() < 0.3:
+        return link(name, **said, kind=dice.choice(["", "episode", "radio"]))
+    root, folder = dice.choice([b"/music", b"/more"]), dice.choice(["A", "A/B", "Bé"])
+    made = file(f"{folder}/{name}.mp3", **said, root=root, file_size=dice.randrange(9999))
+    return made | {"folder": root + b"/" + folder.encode(), "folder_cover": dice.choice(["", "c"])}
+
+
+def change(writer, dice, users):
+    songs, copies = library.songs().with_missing().ids(), library.copies().with_missing().ids()
+    if len(songs) < 8:
+        return writer.add([copy(dice) for _ in range(8)])
+    some, a_copy = dice.sample(songs, 3), dice.choice(copies)
+    substitute = link("other", status="standing_in", file_size=7)
+    return dice.choice(
+        [
+            lambda: writer.add([copy(dice) for _ in range(3)]),
+            lambda: writer.update_copies({a_copy: fields(dice)}),
+            lambda: writer.update_copies({a_copy: {"missing": dice.random() < 0.6}}),
+            lambda: writer.update_copies({a_copy: {"file_size": dice.randrange(99)}}),
+            lambda: writer.add_copy(some[0], dice.choice([substitute, file(f"C/{some}.flac")])),
+            lambda: writer.remove_copies([a_copy]),
+            lambda: writer.edit({id: fields(dice) for id in some}),
+            lambda: writer.merge(some[0], some[1:]),
+            lambda: writer.split(a_copy),
+            lambda: writer.delete(some[:2]),
+            lambda: writer.keep_fetched_cover(some[0], "fetched"),
+            lambda: library.keep_for(
+                {id: dice.choice([None, [], users[:1], users]) for id in some}
+            ),
+            lambda: library.star(OWNER, "song", some),
+        ]
+    )()
+
+
+def compare(viewer):
+    for subject in (library.songs, library.albums):
+        for tests in TESTS:
+            # Two negations hide a test from the counts and from every index.
+            assert subject(viewer).where(*tests).count() == len(
+                subject(viewer).where(*(~~test for test in tests)).ids()
+            ), (subject, tests)
+    songs = library.songs(viewer)
+    plain = songs.where(Where("id", "above", 0))
+    for totals, by in [
+        ([("count", "id"), ("sum", "file_size")], ["type"]),
+        *(([("distinct", field)], []) for field in ("artist", "genre")),
+        *(([("count", "id")], [field]) for field in ("artist", "composer", "decade")),
+    ]:
+        assert sorted(songs.totals(*totals, by=by)) == sorted(plain.totals(*totals, by=by)), by
+    stored, summed = (each.totals(("sum", "duration"))[0][0] or 0 for each in (songs, plain))
+    assert stored == pytest.approx(summed)
+    genres = (
+        each.totals(("count", "id"), ("distinct", "album_id"), by=["genre"])
+        for each in (songs, plain)
+    )
+    stored, summed = ({library.tag_key(name): rest for name, *rest in rows} for rows in genres)
+    assert stored == summed
+    paths = library.copies(viewer).where(Where("file_path", "is_set")).rows(["file_path"])
+    below = Counter(path.split("/")[2] for (path,) in paths if path.startswith("/music/"))
+    assert library.FolderTree(viewer).subfolders("/music/") == below
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_the_counts_are_true_after_any_changes(kernel, read, seed):
+    dice = random.Random(seed)
+    ids = [(await kernel.users.change(lambda users, n=n: users.add(n))).id for n in ("Ann", "Bob")]
+
+    def work(writer):
+        for _ in range(dice.randint(1, 3)):
+            change(writer, dice, ids)
+
+    for turn in range(48):
+        try:
+            await kernel.songs.change(work)
+        except Invalid:  # such as a split of a song's only copy, which undoes the whole write
+            continue
+        assert await read(library.miscounts) == [], turn
+        if turn % 8 == 7:
+            for user in [OWNER.user_id, *ids]:
+                await read(lambda user=user: compare(library.viewer_of(user)))
+            limits = dice.choice(LIMITS)
+            await kernel.users.change(
+                lambda users, new=limits: users.change(dice.choice(ids), limits=new)
+            )
+
+
+async def test_a_write_counts_what_it_has_just_added(kernel):
+    def work(writer):
+        before = library.songs().count()
+        writer.add([link("one")])
+        return before, library.songs().count()
+
+    assert await kernel.songs.change(work) == (0, 1)
+
+
+async def test_a_wrong_count_is_found_and_mended(add, read, write):
+    await add(link("one", genre="Folk"))
+    await write(lambda: sql_rows("UPDATE stored_count SET amount = 5 WHERE facet = 'genre'"))
+    assert await read(library.miscounts) == ["song genre folk Folk: 5 is stored, and there are 1"]
+    await write(lambda: sql_rows("DELETE FROM stored_count WHERE facet = 'genre'"))
+    assert await read(library.miscounts) == ["song genre folk Folk: 0 is stored, and there are 1"]
+    await write(library.count_afresh)
+    assert await read(library.miscounts) == []
