@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import signal
 import sys
 from typing import Any
 
@@ -38,14 +39,15 @@ def read_all(
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
+    if sys.platform != "win32":
         os.nice(10)  # listeners come first
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # it ends in silence if the server is killed
     gc.freeze()
     gc.set_threshold(20_000)
     while True:
         try:
             request = pickle.load(sys.stdin.buffer)
-        except EOFError:
+        except (EOFError, pickle.UnpicklingError):
             return
         _send(pickle.dumps(read_all(*request)))
 
