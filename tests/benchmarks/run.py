@@ -9,7 +9,7 @@ from pathlib import Path
 import race
 
 NAMES = """
-    scan scale streaming listeners startup reloading
+    scan scale million streaming listeners startup reloading
     remote subsonic race household duplicates migration
     play_next holdups""".split()
 

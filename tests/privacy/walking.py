@@ -252,7 +252,8 @@ def leaks(request, content, secrets):
 
 # These hold nobody's data: they count, or remember what was fetched and worked out.
 BOOKKEEPING = re.compile(
-    r"counter|revision|sqlite_|song_search|cache_|covers_|metadata_|orchestrator_"
+    r"counter|revision|sqlite_|\w+_search|stored_count|"
+    r"cache_|covers_|metadata_|orchestrator_"
 )
 
 

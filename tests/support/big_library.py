@@ -203,8 +203,9 @@ def bounded_calls(dice, total, album, song, folder):
 
 
 def growing_calls():
-    """Their replies grow with the library."""
+    """Their replies grow with the library, or have a total that is counted hit by hit."""
     return {
         "The top folder": _api("folders"),
+        "Songs with a common word": _api("songs", keyword="love"),
         **{n: _rest(n) for n in ("getArtists", "getIndexes")},
     }

@@ -11,7 +11,7 @@ from attrs import evolve, fields_dict, frozen
 
 from soundpost.library import query, revisions
 from soundpost.library.criteria import Viewer, Where
-from soundpost.library.schema import MarkRow
+from soundpost.library.schema import STARRED, MarkRow
 from soundpost.tables import sql_rows, sql_rows_in
 
 MarkKind = Literal["song", "album", "artist", "playlist", "folder"]
@@ -98,7 +98,7 @@ def star(viewer: Viewer, kind: MarkKind, ids: Iterable[int], at: Mapping[int, fl
     starred = {
         id for id, mark in marks(viewer, kind, wanted).items() if mark.starred_at is not None
     }
-    highest = "SELECT MAX(star_order) FROM mark WHERE user_id = ? AND kind = ?"
+    highest = f"SELECT MAX(star_order) FROM mark WHERE user_id = ? AND kind = ? AND {STARRED}"
     last, now = sql_rows(highest, viewer.user_id, kind)[0][0] or 0, time.time()
     new = enumerate((id for id in wanted if id not in starred), last + 1)
     changes = {id: {"starred_at": at.get(id, now), "star_order": place} for place, id in new}

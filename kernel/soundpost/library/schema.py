@@ -394,6 +394,8 @@ class MarkRow(Table):
         indexes = ((("item", "kind"), False),)
 
 
+STARRED = "star_order > 0"
+MarkRow.add_index(MarkRow.user, MarkRow.kind, MarkRow.star_order, where=SQL(STARRED))
 LOW_RATING = "rating IN (1, 2)"
 MarkRow.add_index(
     MarkRow.user, MarkRow.kind, MarkRow.item, MarkRow.rating, name="mark_low", where=SQL(LOW_RATING)
