@@ -92,6 +92,11 @@ def before_change(subject: Counted, ids: Iterable[int], *, are_new: bool = False
 
 
 def count_afresh() -> None:
+    """Store a recount. That holds whatever an open writer has done so far."""
+    if _write.taken_out is not None:
+        _write.change.clear()
+        for ids in _write.taken_out.values():
+            ids.clear()
     sql_rows("DELETE FROM stored_count")
     _store(_recount())
     revisions.advance(revisions.SONGS)

@@ -49,7 +49,12 @@ def facets(
         theirs = pictured.where(Where(field, "is", value))
         return theirs.ids(slice(1))[0] if theirs.count() else None  # a count reads no songs
 
-    shown = [Tally(str(value), count, with_cover(value)) for value, count in counts[paging.window]]
+    def tallies() -> list[Tally]:
+        return [
+            Tally(str(value), count, with_cover(value)) for value, count in counts[paging.window]
+        ]
+
+    shown = music.keep((field, keyword, by_name, down, paging), tallies)
     return Page(items=shown, total=len(counts))
 
 

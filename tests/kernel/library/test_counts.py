@@ -9,6 +9,7 @@ from soundpost import Invalid, library
 from soundpost.library import OWNER, Where
 from soundpost.library.limits import Limits
 from soundpost.tables import sql_rows
+from soundpost.users.writer import UserWriter
 from support.big_library import NO_METAL
 from support.copies import file, link
 
@@ -74,6 +75,7 @@ def change(writer, dice, users):
                 {id: dice.choice([None, [], users[:1], users]) for id in some}
             ),
             lambda: library.star(OWNER, "song", some),
+            lambda: UserWriter().change(users[0], limits=dice.choice(LIMITS)),
         ]
     )()
 

@@ -14,8 +14,18 @@ async def test_doctor_passes_a_sound_installation(cli, music):
     make_audio(music / "song.mp3")
     await cli.run("config", "set", "scanner.folders", music)
     report = (await cli.run("doctor")).out
-    for subject in ["data folder", "database", "plugins", "ffmpeg", "scanner"]:
+    for subject in ["data folder", "database", "library", "plugins", "ffmpeg", "scanner"]:
         assert re.search(rf"^ok +{subject}: ", report, re.M)
+
+
+@pytest.mark.sqlite
+async def test_doctor_finds_and_mends_a_wrong_count(cli, music):
+    make_audio(music / "song.mp3")
+    await cli.run("scan", music)
+    with closing(sqlite3.connect(cli.data_dir / "soundpost.db")) as database, database:
+        database.execute("UPDATE stored_count SET amount = 9 WHERE facet = ''")
+    assert "9 is stored, and there are 1" in (await cli.run("doctor", status=1)).out
+    assert "equal a recount" in (await cli.run("doctor", "--recount")).out
 
 
 async def test_doctor_fails_on_a_broken_plugin_and_a_missing_folder(cli, site, start_server):
