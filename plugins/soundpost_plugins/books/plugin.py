@@ -1,6 +1,7 @@
 """Audiobooks: which folders hold them, their chapters, and where to go on listening."""
 
 import asyncio
+from collections.abc import Iterable
 from datetime import datetime
 
 from attrs import evolve, frozen
@@ -86,7 +87,7 @@ class BookJson:
 
 @frozen
 class BookPage:
-    books: list[BookJson]
+    books: Iterable[BookJson]
     total: int
     limit: int
     offset: int
@@ -144,7 +145,10 @@ class Books:
             if not keyword:
                 open_at = {id: each.changed_at for id, each in begun.items() if not each.finished}
                 ids.sort(key=lambda id: -open_at.get(id, 0))
-            shown = [BookJson.of(b, begun.get(b.id)) for b in books.load(ids[paging.window])]
+            shown = self.ctx.store.in_pieces(
+                ids[paging.window],
+                lambda some: [BookJson.of(b, begun.get(b.id)) for b in books.reload(some)],
+            )
             return BookPage(shown, len(ids), paging.limit, paging.offset)
 
         return await self.ctx.store.read(read, slow=True)

@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -27,7 +28,7 @@ class Placing:
 
 @frozen
 class PlacingPage:
-    items: list[Placing]
+    items: Iterable[Placing]
     total: int
     limit: int
     offset: int
@@ -66,12 +67,17 @@ class ChartRoutes:
         """The songs, albums or artists that the caller has played most."""
         viewer, period = identity.viewer, days.period()
 
+        def show(places: Sequence[tuple[int, int, float]]) -> list[Placing]:
+            shown = self._described(viewer, kind, [id for id, _, _ in places])
+            return [
+                Placing(plays, seconds, **{kind: shown[id]})
+                for id, plays, seconds in places
+                if id in shown
+            ]
+
         def read() -> PlacingPage:
             page = library.most_played(viewer, kind, period, paging)
-            shown = self._described(viewer, kind, [each.id for each in page.items])
-            items = [
-                Placing(plays, seconds, **{kind: shown[id]}) for id, plays, seconds in page.items
-            ]
+            items = self.ctx.store.in_pieces(page.items, show)
             return PlacingPage(items, page.total, paging.limit, paging.offset)
 
         return await self.ctx.store.read(read, slow=True)

@@ -1,5 +1,7 @@
 """Playlists over HTTP."""
 
+from collections.abc import Iterable
+
 from aiohttp import web
 from attrs import frozen
 
@@ -16,7 +18,7 @@ from soundpost_plugins.playlists.wire import PlaylistJson, PlaylistType, some_id
 
 @frozen
 class PlaylistPage:
-    playlists: list[PlaylistJson]
+    playlists: Iterable[PlaylistJson]
     total: int
     limit: int
     offset: int
@@ -110,7 +112,9 @@ class PlaylistRoutes:
         """List playlists, the pinned ones first. `exclude_labels` is a comma list, or `none`."""
         labels = [label.strip() for label in exclude_labels.split(",")]
         page = await self.playlists.find(identity.viewer, type, keyword, labels, paging)
-        shown = [PlaylistJson.of(playlist, self.ctx) for playlist in page.items]
+        shown = self.ctx.store.in_pieces(
+            page.items, lambda some: [PlaylistJson.of(each, self.ctx) for each in some]
+        )
         return PlaylistPage(shown, page.total, paging.limit, paging.offset)
 
     @route("POST /playlists", access="guest", status=201)

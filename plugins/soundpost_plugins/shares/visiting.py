@@ -1,7 +1,7 @@
 """What a link gives to someone without an account."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 
@@ -24,7 +24,7 @@ from soundpost_plugins.covers.api import COVERS
 from soundpost_plugins.downloads.api import DOWNLOADS, Bundle, song_headers
 from soundpost_plugins.shares import tickets
 from soundpost_plugins.shares.api import Kind, Share
-from soundpost_plugins.shares.service import LONGEST_QUICK, ShareService, state_of
+from soundpost_plugins.shares.service import ShareService, state_of
 from soundpost_plugins.shares.tables import ShareRow
 from soundpost_plugins.shares.visitors import Visitors
 from soundpost_plugins.stream.api import Chosen, send
@@ -61,7 +61,7 @@ class SharedJson:
     has_cover: bool
     expires_at: datetime | None
     ticket: str = field(repr=False)
-    songs: list[SharedSongJson]
+    songs: Iterable[SharedSongJson]
 
 
 class VisitorRoutes:
@@ -106,10 +106,12 @@ class VisitorRoutes:
         async with self._visit(request, found) as row:
             share = await self._open_share(row)
             songs, fields = library.songs(share.user.viewer), ["id", "title", "artist", "duration"]
-            rows = await store.read(
-                lambda: songs.rows_of(share.song_ids, fields),
-                slow=len(share.song_ids) > LONGEST_QUICK,
-            )
+
+            def show(ids: Sequence[int]) -> list[SharedSongJson]:
+                rows = songs.rows_of(ids, fields)
+                return [SharedSongJson(tickets.song_key(row, id), *shown) for id, *shown in rows]
+
+            listed = await store.read(lambda: store.in_pieces(share.song_ids, show))
             if not body.again:
                 visit = ShareRow.update(
                     visit_count=ShareRow.visit_count + 1, visited_at=time.time()
@@ -124,7 +126,7 @@ class VisitorRoutes:
                 has_cover=bool(share.cover and self.ctx.services.find(COVERS)),
                 expires_at=timestamp(share.expires_at) if share.expires_at else None,
                 ticket=tickets.issue(row),
-                songs=[SharedSongJson(tickets.song_key(row, id), *shown) for id, *shown in rows],
+                songs=listed,
             )
 
     @route("GET /share/play", public=True, prefix="")

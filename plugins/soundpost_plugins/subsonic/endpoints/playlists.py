@@ -65,7 +65,8 @@ async def get_playlists(call: Call) -> Document:
             call.user.require("administrator")
             user = await call.ctx.users.named(name)
             found = [each for each in found if each.user_id == user.id]
-    return {"playlists": {"playlist": [_describe(call, each) for each in found]}}
+    shown = call.ctx.store.in_pieces(found, lambda some: [_describe(call, each) for each in some])
+    return {"playlists": {"playlist": shown}}
 
 
 @endpoint("getPlaylist", access="guest")
