@@ -120,7 +120,11 @@ class Importer:
                 divided = self._save_files(writer, batch, copies, ids)
                 self._settle(writer, batch)
                 unfinished = {visit for visit, _, _ in batch.files}.difference(batch.finished)
-                huge = [v.folder for v in unfinished if len(v.folder.audio) > HUGE_FOLDER]
+                huge = [
+                    v.folder
+                    for v in unfinished
+                    if len(v.folder.audio) - len(v.unread) > HUGE_FOLDER
+                ]
                 writer.postpone(keys := {os.fsencode(folder.path) for folder in huge})
                 repository.mark_unfinished(keys)
             self.changed |= writer.changed
@@ -275,6 +279,7 @@ class Importer:
         named = zip(present.items(), titles(tagged, self._settings.title_source), strict=True)
         wanted: dict[int, dict[str, Any]] = {}
         for (path, copy), title in named:
+            self._ctx.store.lulls.block()
             wanted[copy.id] = {
                 "missing": False,
                 "is_link": listed[path].is_link,
@@ -287,6 +292,7 @@ class Importer:
                 wanted[copy.id]["folder_cover"] = self._folder_cover(visit, path, copy.album)
         relocation.restore(wanted, self._settings.title_source)
         for copy in present.values():
+            self._ctx.store.lulls.block()
             if new := {
                 k: value for k, value in wanted[copy.id].items() if getattr(copy, k) != value
             }:

@@ -103,7 +103,7 @@ class Pipeline:
                     changed.append((folder, signature))
             for some in _in_groups(changed):
                 self._changed.put_nowait(zlib.compress(pickle.dumps(some), 1))
-        self.vanished = sorted(filter(walk.covers, unseen))
+        self.vanished = await in_thread(sorted, filter(walk.covers, unseen))
         self._job.step = "importing"
         self._changed.put_nowait(None)
 
