@@ -79,7 +79,7 @@ async def clean(
 
 
 def has_music(layout: Layout, root: str) -> bool:
-    return any(True for _ in Walk(layout, [root], warn=lambda _warning: None))
+    return any(True for _ in Walk(layout, [root], warn=lambda _warning, _folder: None))
 
 
 async def _find(ctx: Context[ScannerSettings]) -> _Missing:

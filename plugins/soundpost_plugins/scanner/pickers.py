@@ -23,14 +23,14 @@ class Directories:
     roots: list[str]
 
 
-def _refuse(problem: str) -> None:
+def _refuse(problem: str, _folder: str) -> None:
     raise Invalid(problem)
 
 
 def list_directories(layout: Layout, typed: str) -> Directories:
     path = layout.locate(typed)
     root = layout.root_of(path) or path
-    lenient = Walk(layout, [], warn=lambda _warning: None)
+    lenient = Walk(layout, [], warn=lambda _warning, _folder: None)
     found = [
         DirectoryJson(
             display_path(each.name),
@@ -45,7 +45,7 @@ def list_directories(layout: Layout, typed: str) -> Directories:
 
 def folder_names(layout: Layout) -> list[str]:
     """The name of every folder in the library, once."""
-    walk, names, seen = Walk(layout, [], warn=lambda _warning: None), set(), set()
+    walk, names, seen = Walk(layout, [], warn=lambda _warning, _folder: None), set(), set()
     waiting = [(root, root) for root in layout.roots]
     while waiting:
         for child in walk.subdirectories(*waiting.pop()):

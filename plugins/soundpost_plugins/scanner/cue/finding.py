@@ -59,7 +59,7 @@ def sheets_of(layout: Layout, path: str, code_page: str) -> dict[str, bool]:
     """The sheets that describe a file, each with whether the two can move together. This blocks."""
     directory, sheets = os.path.dirname(path), {}
     album = album_folder(layout.root_of(path) or directory, directory)
-    for folder in islice(Walk(layout, [album], warn=lambda _warning: None), 1):
+    for folder in islice(Walk(layout, [album], warn=lambda _warning, _folder: None), 1):
         names = _Names(folder)
         for sheet in (file.path for file in folder.sheets):
             with suppress(Invalid):
