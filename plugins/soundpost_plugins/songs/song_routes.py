@@ -1,6 +1,6 @@
 """Listing and searching songs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from attrs import frozen
@@ -64,7 +64,7 @@ class Facet:
 @frozen
 class FacetPage:
     field: str
-    facets: list[Facet]
+    facets: Iterable[Facet]
     total: int
     limit: int
     offset: int
@@ -156,16 +156,19 @@ class SongRoutes:
         descending = order.lower() == "desc" if by_name else order.lower() != "asc"
         if paging.limit <= 0:
             paging = Paging(offset=paging.offset)
-        found = await self.ctx.store.read(
-            lambda: summaries.facets(identity.viewer, field, keyword, by_name, descending, paging),
-            slow=True,
-        )
-        shown = found.items
-        ids = filter(None, (t.song_with_cover for t in shown))
-        pictured = await self.ctx.songs.many(ids, identity.viewer)
-        covers = {song.id: SongJson.of(song, self.ctx.services).cover_url for song in pictured}
-        facets = [Facet(t.value, t.count, covers.get(t.song_with_cover or 0, "")) for t in shown]
-        return FacetPage(field, facets, found.total, paging.limit, paging.offset)
+        viewer, store = identity.viewer, self.ctx.store
+
+        def show(some: Sequence[summaries.Tally]) -> list[Facet]:
+            pictured = library.songs(viewer).load(filter(None, (t.song_with_cover for t in some)))
+            covers = {song.id: song.cover_url for song in self._shown(pictured)}
+            return [Facet(t.value, t.count, covers.get(t.song_with_cover or 0, "")) for t in some]
+
+        def read() -> FacetPage:
+            found = summaries.facets(viewer, field, keyword, by_name, descending, paging)
+            shown = store.in_pieces(found.items, show)
+            return FacetPage(field, shown, found.total, paging.limit, paging.offset)
+
+        return await store.read(read, slow=True)
 
     @route("GET /songs/names", access="guest")
     async def names(self, identity: Identity, field: Literal["title", "artist"]) -> Names:
