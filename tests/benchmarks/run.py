@@ -11,7 +11,7 @@ import race
 NAMES = """
     scan scale million streaming listeners startup reloading
     remote subsonic race household duplicates migration
-    play_next holdups""".split()
+    play_next holdups moving_in""".split()
 
 
 def main():

@@ -24,6 +24,7 @@ from soundpost.library.listening import (
     PlayKind,
     Queue,
     drop_plays,
+    finished_plays,
     forget_plays,
     new_plays,
     played_from,
@@ -32,6 +33,7 @@ from soundpost.library.listening import (
     record_plays,
     save_queue,
 )
+from soundpost.library.lyrics import lyrics_of
 from soundpost.library.marking import (
     Mark,
     MarkKind,
@@ -115,6 +117,7 @@ __all__ = [
     "criterion_to_json",
     "drop_plays",
     "fields_that_are",
+    "finished_plays",
     "forget_plays",
     "has_words",
     "hidden_covers",
@@ -123,6 +126,7 @@ __all__ = [
     "kept_for",
     "kind_of_field",
     "last_plays",
+    "lyrics_of",
     "marks",
     "matcher",
     "merged_ids",

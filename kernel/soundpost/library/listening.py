@@ -1,10 +1,11 @@
 """What each user has played, and is going to. Everything here runs inside a transaction."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from attrs import asdict, astuple, evolve, fields_dict, frozen
+from attrs import asdict, evolve, fields_dict, frozen
 from peewee import fn
 
 from soundpost.library import query
@@ -61,10 +62,14 @@ class Queue:
 def record_plays(viewer: Viewer, new: Sequence[Play], *, count: bool = True) -> list[Play]:
     """Store and return those whose songs exist. With `count`, finished ones raise play counts."""
     ids = _ids_now(viewer, [play.song_id for play in new], with_missing=True)
-    known = [evolve(play, song_id=ids[play.song_id]) for play in new if play.song_id in ids]
-    PlayRow.insert_rows(
-        ["user_id", *fields_dict(Play)], [(viewer.user_id, *astuple(play)) for play in known]
-    )
+    known = [
+        play if id == play.song_id else evolve(play, song_id=id)
+        for play in new
+        if (id := ids.get(play.song_id))
+    ]
+    values = attrgetter(*fields_dict(Play))
+    rows = ((viewer.user_id, *values(play)) for play in known)
+    PlayRow.insert_rows(["user_id", *fields_dict(Play)], rows)
     finished = [play for play in known if count and play.kind == "finish"]
     counted = marks(viewer, "song", {play.song_id for play in finished})
     for play in finished:
@@ -127,10 +132,19 @@ def forget_plays(viewer: Viewer, context: Context, song_id: int | None = None) -
     return int(count)
 
 
-def drop_plays(viewer: Viewer, context: Context) -> None:
-    """Delete every play that has a context. The play counts stay."""
+def finished_plays(viewer: Viewer, song_ids: Iterable[int]) -> list[tuple[int, float, str, str]]:
+    """The song, the time, the client and the `context_key` of each listen to these songs."""
+    # The + has SQLite go by the songs, and not through all the user's plays.
+    own = f"+user_id = {viewer.user_id:d} AND kind = 'finish' AND song_id IN ({{}})"
+    columns = "song_id, played_at, client, context_key"
+    return sql_rows_in(f"SELECT {columns} FROM play WHERE {own}", song_ids)
+
+
+def drop_plays(viewer: Viewer, context: Context, limit: int) -> int:
+    """Delete up to `limit` of the plays that have a context, and count them. Play counts stay."""
     is_there = (PlayRow.context_type == context[0]) & (PlayRow.context_key == context[1])
-    PlayRow.delete().where(PlayRow.user == viewer.user_id, is_there).execute()
+    some = PlayRow.select(PlayRow.id).where(PlayRow.user == viewer.user_id, is_there).limit(limit)
+    return int(PlayRow.delete().where(PlayRow.id.in_(some)).execute())
 
 
 def queue(viewer: Viewer) -> Queue:

@@ -177,6 +177,15 @@ class Writer:
         self._refresh(edits)
         return done
 
+    def forget_lyrics(self, ids: Collection[int]) -> None:
+        """Drop the owner's lyrics, so that the songs have those of their copies again."""
+        edits = {}
+        for song in rows.read(SongRow, "id", ids):
+            others = {n: value for n, value in song["edits"].items() if n not in SAID_OF_LYRICS}
+            edits[song["id"]] = {"edits": others}
+        rows.delete(EditedLyricsRow.song, edits)
+        self._refresh(edits)
+
     def date(self, times: Mapping[int, float]) -> None:
         """Say when songs were added. Their albums follow."""
         SongRow.update_rows(["added_at"], [(at, id) for id, at in times.items()])

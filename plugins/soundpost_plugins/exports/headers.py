@@ -52,6 +52,19 @@ EXPORTIFY_PLACES = {
     "isrc": 16,
     "added_at": 18,
 }
+# So does the text file of iTunes' "Export Playlist".
+ITUNES_COLUMNS = 31
+ITUNES_PLACES = {
+    "title": 0,
+    "artist": 1,
+    "album": 3,
+    "length": 11,
+    "added_at": 18,
+    "play_count": 25,
+    "last_played": 26,
+    "rating": 29,
+    "path": 30,
+}
 
 
 def plain(name: str) -> str:
@@ -71,13 +84,16 @@ class Header:
     writer: str
 
 
-def header_of(cells: Sequence[str]) -> Header | None:
+def header_of(cells: Sequence[str], separator: str) -> Header | None:
     """None unless the row names a title and an artist."""
     names = [plain(cell) for cell in cells]
     first = names.index("isrc") - EXPORTIFY_PLACES["isrc"] if "isrc" in names else -1
     if first >= 0 and all("uri" in name for name in names[first : first + 8 : 2]):
         places = {meaning: first + place for meaning, place in EXPORTIFY_PLACES.items()}
         return Header(cells, places, EXPORTIFY_APP)
+    is_like_itunes = separator == "\t" and len(names) == ITUNES_COLUMNS
+    if is_like_itunes and names[1] in _NAMES["artist"] and names[3] in _NAMES["album"]:
+        return Header(cells, ITUNES_PLACES, ITUNES)
     writer = _writer(names)
     places = {
         meaning: names.index(name)

@@ -4,6 +4,8 @@ import base64
 import hashlib
 import re
 from collections import Counter, defaultdict
+from itertools import groupby
+from operator import itemgetter
 from sqlite3 import Row
 from sys import intern
 
@@ -64,6 +66,9 @@ def read(database: Database, key: str) -> Export:
             people[row["user_id"]] = evolve(people[row["user_id"]], queue=_queue(row, export))
     left["share links, whose addresses were Navidrome's own"] = database.count("share")
     left["scrobbles that Navidrome had yet to send"] = database.count("scrobble_buffer")
+    left["filters of what is scrobbled, so all that is played here will be"] = sum(
+        bool(rule) for (rule,) in database.rows("user", "scrobble_filter")
+    )
     return evolve(export, people=list(people.values()), left=dict(+left))
 
 
@@ -174,17 +179,13 @@ def _read_marks(
 
 
 def _read_history(database: Database, export: Export, people: dict[str, Person]) -> None:
-    heard: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for user, id, time in database.rows("scrobbles", "user_id media_file_id submission_time"):
+    columns = "user_id media_file_id submission_time"
+    plays = database.rows("scrobbles", columns, order="1, 2, 3")
+    for (user, id), rows in groupby(plays, itemgetter(0, 1)):
         if user in people and id in export.tracks:
-            heard[user][intern(id)].append(float(time))
-    for user, times_of in heard.items():
-        songs = people[user].songs
-        while times_of:
-            id, times = times_of.popitem()
-            marks = songs.get(id, Marks())
+            marks, times = people[user].songs.get(id, Marks()), tuple(float(row[2]) for row in rows)
             count = max(marks.play_count, len(times))
-            songs[id] = evolve(marks, history=tuple(sorted(times)), play_count=count)
+            people[user].songs[intern(id)] = evolve(marks, history=times, play_count=count)
 
 
 def _read_bookmarks(database: Database, export: Export, people: dict[str, Person]) -> None:

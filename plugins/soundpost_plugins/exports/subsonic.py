@@ -1,6 +1,7 @@
 """One account of a running Subsonic server."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import AsyncIterator
 from sys import intern
@@ -12,6 +13,7 @@ from soundpost_plugins.imports.api import Export, Marks, Person, Release, Track,
 
 PAGE = 500  # the most that the protocol allows
 AT_ONCE = 4
+_FROM_FILE = re.compile(r"Auto-imported from '(.+)'")  # Navidrome's comment
 
 
 class Reading:
@@ -85,12 +87,14 @@ class Reading:
                 self.left["playlists of other users, who can import their own"] += 1
             elif whole := await self.client.item("getPlaylist", "playlist", text(each, "id")):
                 keys = (self._add_song(song, is_needed=True) for song in records(whole, "entry"))
+                file = _FROM_FILE.fullmatch(text(each, "comment"))
                 playlist = TrackList(
                     key=text(each, "id"),
                     name=text(each, "name"),
                     description=text(each, "comment"),
                     public=each.get("public") in (True, "true"),
                     tracks=[key for key in keys if key],
+                    path=file[1] if file else "",
                 )
                 self.person.playlists.append(playlist)
                 entry_count += len(playlist.tracks)

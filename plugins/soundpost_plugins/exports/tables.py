@@ -50,7 +50,7 @@ class Table:
             for number, line in islice(filled, LINES_TO_HEADER):
                 for separator in SEPARATORS:
                     rows = csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
-                    if header := headers.header_of([cell.strip() for cell in next(rows)]):
+                    if header := headers.header_of(list(map(str.strip, next(rows))), separator):
                         return cls(document, encoding, separator, header, number)
         return None
 

@@ -94,7 +94,7 @@ class TrackList:
     """A playlist. Its `key` is the same in a newer export, and is the name if it is blank.
 
     `rules` are those of a smart playlist, as Navidrome's JSON. Its `tracks` are then used only if
-    the rules cannot be. `path` is the file in a music folder that it was made from.
+    the rules cannot be. `path` is the file in a music folder that it was made from, or its name.
     """
 
     name: str

@@ -4,10 +4,11 @@ import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
-from soundpost import Context, Invalid, Job, NoSettings, command, follow, in_thread
+from soundpost import Context, Invalid, Job, command, follow, in_thread
 from soundpost_plugins.imports import files
 from soundpost_plugins.imports.api import Export, ServerAccount
 from soundpost_plugins.imports.importer import JOB, Importer, Options
@@ -27,7 +28,7 @@ def _moves(pairs: tuple[str, ...]) -> dict[str, str]:
 
 
 class ImportCommands:
-    ctx: Context[NoSettings]
+    ctx: Context[Any]
     importer: Importer
 
     @command("import")
@@ -53,7 +54,13 @@ class ImportCommands:
         if undo:
             if file or user or pairs or dry_run:
                 raise Invalid("--undo goes alone")
-            click.echo("\n".join(await self.importer.undo(by)))
+            notes: list[str] = []
+
+            async def take_back(job: Job) -> None:
+                notes.extend(await self.importer.undo(by, job))
+
+            await follow(self.ctx.jobs.start(JOB, take_back))
+            click.echo("\n".join(notes))
             return
         if not file:
             raise Invalid("Give a FILE to import, or --undo")

@@ -1,27 +1,30 @@
-"""An import from end to end: read, scan if need be, match, and write all of it or none."""
+"""An import from end to end: read, scan if need be, match, and write all of it or none.
+
+It writes in many short transactions, between which listeners' changes go in. One that does not
+reach the last is taken back: at once, or after a kill by the next server or import.
+"""
 
 import asyncio
 import os
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from attrs import Factory, frozen
 
 from soundpost import (
     MUSIC_FOLDERS,
+    Conflict,
     Context,
     Invalid,
     Job,
-    NoSettings,
     SoundpostError,
     TooLarge,
     User,
     in_thread,
 )
-from soundpost.library import Writer
-from soundpost_plugins.imports import cleaning, people, writing
+from soundpost_plugins.imports import cleaning, people, undoing, writing
 from soundpost_plugins.imports.api import (
     Export,
     ExportFile,
@@ -29,9 +32,11 @@ from soundpost_plugins.imports.api import (
     read_export,
     read_server,
 )
+from soundpost_plugins.imports.folders import Folders
 from soundpost_plugins.imports.matching import Matches, match
 from soundpost_plugins.imports.report import Report
 from soundpost_plugins.imports.run import Run
+from soundpost_plugins.imports.turns import Steps, Turns
 from soundpost_plugins.orchestrator.api import judge_by_text
 from soundpost_plugins.playlists.api import LABELS_CHANGED, PLAYLISTS
 from soundpost_plugins.scanner.api import SCANNER
@@ -54,12 +59,8 @@ class Options:
     dry_run: bool = False
 
 
-class _RolledBack(Exception):
-    pass
-
-
 class Importer:
-    def __init__(self, ctx: Context[NoSettings]) -> None:
+    def __init__(self, ctx: Context[Any]) -> None:
         self._ctx = ctx
 
     async def read(self, source: ExportFile | ServerAccount) -> Export:
@@ -107,7 +108,8 @@ class Importer:
             raise SoundpostError(f"The scan did not finish. {scan.error}")
 
     async def run(self, export: Export, options: Options, job: Job) -> Report:
-        ctx, by, stopped = self._ctx, options.by, threading.Event()
+        """Call it in the job `JOB`, so that no other import or undo is under way."""
+        ctx, by, turns = self._ctx, options.by, Turns(self._ctx, job)
         ctx.services.get(PLAYLISTS)
         only = options.only if by.role == "administrator" else by
         chosen = people.chosen(export, only)
@@ -126,76 +128,70 @@ class Importer:
             left={cleaning.text(what): count for what, count in export.left.items() if count},
             folders=list(map(str, await self.offered_folders(export, options))),
         )
-
-        def advance(count: int) -> None:
-            """Work in the store's threads ends here when the job is cancelled."""
-            if stopped.is_set():
-                raise _RolledBack
-            job.done += count
-
-        def find() -> Matches:
-            return match(
-                export.tracks,
-                viewer,
-                judge,
-                given=options.moves,
-                with_missing=True,
-                advance=advance,
-            )
-
-        def write(writer: Writer) -> None:
-            run = Run(ctx, writer, export, by, report, advance)
-            writing.write(run, plan)
-            advance(0)
-            if options.dry_run or run.is_empty:
-                raise _RolledBack
-
+        await self._undo_unfinished(job)
         folders = ctx.services.find(MUSIC_FOLDERS)
         if scan := folders and folders.scanning():
             await _follow(scan, job)
+        job.step, job.done, job.total = "matching", 0, len(export.tracks)
+        matching = match(export.tracks, viewer, judge, given=options.moves, with_missing=True)
+        found = await turns.read(matching)
+        if by.role == "administrator":  # others learn no path of this machine
+            _require_one_place(found)
+            common = (move for move, _ in found.moved.most_common(MOST_MOVES))
+            report.moved = {
+                cleaning.text(old) or "/": new or "/" for old, new in common if old != new
+            }
+        plan = writing.Plan(
+            people=chosen,
+            only=only,
+            viewer=viewer,
+            found=found,
+            hashed={} if only else await people.hashes(ctx, chosen),
+            folders=Folders(export.folders, found, await self.roots()),
+        )
+
+        def steps() -> Steps[None]:
+            yield from writing.write(Run(turns, export, by, report), plan)
+
+        job.step, job.done = "checking" if options.dry_run else "writing", 0
+        job.total = sum(len(each.songs) + len(each.playlists) for each in chosen)
+        job.total += len(found.songs) if by.role == "administrator" else 0
+        if options.dry_run:
+            await turns.read(steps())
+            return report
         try:
-            job.step, job.done, job.total = "matching", 0, len(export.tracks)
-            found = await ctx.store.read(find, slow=True)
-            if by.role == "administrator":  # others learn no path of this machine
-                _require_one_place(found)
-                common = (move for move, _ in found.moved.most_common(MOST_MOVES))
-                report.moved = {
-                    cleaning.text(old) or "/": new or "/" for old, new in common if old != new
-                }
-            plan = writing.Plan(
-                people=chosen,
-                only=only,
-                viewer=viewer,
-                found=found,
-                hashed={} if only else await people.hashes(ctx, chosen),
-                roots=await self.roots(),
-            )
-            job.step, job.done = "checking" if options.dry_run else "writing", 0
-            job.total = sum(len(each.songs) + len(each.playlists) for each in chosen)
-            await self._change(write)
-        finally:
-            stopped.set()
+            await self._write(turns, steps())
+        except BaseException:
+            await self._undo_unfinished(job)
+            raise
         return report
 
-    async def undo(self, by: User) -> list[str]:
-        notes = await self._change(lambda writer: writing.undo(self._ctx, writer, by))
-        return notes or []
+    async def undo(self, by: User, job: Job) -> list[str]:
+        """Call it in the job `JOB`."""
+        await self._undo_unfinished(job)
+        job.step, turns = "undoing", Turns(self._ctx, job)
+        return await self._write(turns, undoing.undo_last(turns, by))
 
-    async def _change(self, work: Callable[[Writer], T]) -> T | None:
-        ctx = self._ctx
+    async def recover(self) -> None:
+        """Take back what a kill has left, unless another process is still writing it."""
+        if await self._ctx.store.read(undoing.unfinished):
+            with suppress(Conflict):
+                await self._ctx.jobs.start(JOB, self._undo_unfinished).wait()
 
-        async def write_and_announce() -> T | None:
-            try:
-                result = await ctx.songs.change(work)
-            except _RolledBack:
-                return None
-            await ctx.users.change(lambda _writer: None)
+    async def _undo_unfinished(self, job: Job) -> None:
+        # It asks as a write, to come after the last turn of an import that was cancelled.
+        if await self._ctx.store.write(undoing.unfinished):
+            self._ctx.log.warning("An import or an undo was cut short. The import is taken back.")
+            job.step, job.done, job.total = "undoing", 0, 0
+            await self._write(turns := Turns(self._ctx, job), undoing.undo_unfinished(turns))
+
+    async def _write(self, turns: Turns, steps: Steps[T]) -> T:
+        try:
+            return await turns.write(steps)
+        finally:  # a cancelled turn may still commit, so its watchers must still hear of it
+            await self._ctx.users.change(lambda _writer: None)
             for topic in (APPS_CHANGED, LABELS_CHANGED):
-                await ctx.store.write(lambda: None, announce=topic)
-            return result
-
-        # A cancelled write may still commit, so its watchers must still hear of it.
-        return await asyncio.shield(write_and_announce())
+                await self._ctx.store.write(lambda: None, announce=topic)
 
 
 async def _follow(scan: Job, job: Job) -> None:

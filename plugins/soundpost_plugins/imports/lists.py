@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from attrs import asdict
@@ -11,9 +10,11 @@ from soundpost import Invalid, User, library
 from soundpost.library import Queue
 from soundpost_plugins.imports import cleaning
 from soundpost_plugins.imports.api import Person, SavedQueue, TrackList
+from soundpost_plugins.imports.folders import Folders
 from soundpost_plugins.imports.marks import LATEST_POSITION
-from soundpost_plugins.imports.paths import Moves, plain
+from soundpost_plugins.imports.paths import plain
 from soundpost_plugins.imports.run import Run, unlimited
+from soundpost_plugins.imports.turns import Steps
 from soundpost_plugins.playlists.api import PLAYLISTS, PlaylistWriter
 
 LONGEST_DESCRIPTION = 10_000
@@ -35,75 +36,88 @@ def _less(songs: Sequence[int], others: Counter[int]) -> list[int]:
 
 
 class Lists:
-    """One person's playlists. `folders` are the music folders here, by their keys there."""
+    """One person's playlists."""
 
-    def __init__(self, run: Run, user: User, moves: Moves, folders: Mapping[str, Path]) -> None:
-        self._run, self._user, self._moves = run, user, moves
-        self._libraries = {int(key): path for key, path in folders.items() if key.isdecimal()}
+    def __init__(self, run: Run, user: User, folders: Folders) -> None:
+        self._run, self._user, self._folders = run, user, folders
         self._writer = run.ctx.services.get(PLAYLISTS).writer(unlimited(user))
         files = self._writer.made_of_files() if run.is_for_all else {}
         self._files = {plain(path): id for path, id in files.items()}
 
-    def take(self, person: Person, songs: Mapping[str, int]) -> dict[str, int]:
+    def take(self, person: Person, songs: Mapping[str, int]) -> Steps[dict[str, int]]:
         """Return the playlists' ids by their keys."""
-        run, ids, namesakes = self._run, {}, Counter[str]()
+        run, ids, namesakes, keys = self._run, {}, Counter[str](), []
         if self._user.role == "guest":
             run.report.leave("playlists of guests, who keep none", len(person.playlists))
             return {}
-        earlier = run.earlier("playlist", self._user)
         for theirs in person.playlists:
-            run.advance(1)
             namesakes[name := theirs.key or theirs.name] += 1
-            key = cleaning.digest(name, namesakes[name])
+            keys.append(cleaning.digest(name, namesakes[name]))
+        earlier = run.earlier("playlist", self._user)
+        # An upgrade of Navidrome has changed all its ids.
+        gone = (earlier[key] for key in earlier.keys() - keys if run.export.ids_answer)
+        renumbered = {facts["name"]: facts for facts in gone}
+        for key, theirs in zip(keys, person.playlists, strict=True):
             listed = [songs[track] for track in theirs.tracks if track in songs]
-            facts = (
-                self._extend(earlier[key], listed) if key in earlier else self._add(theirs, listed)
-            )
-            if facts:
-                run.note("playlist", key, facts, self._user)
-            if theirs.key and (id := (facts or earlier[key])["id"]):
-                ids[theirs.key] = id
+            name = cleaning.text(theirs.name) or "Playlist"
+            before = earlier.get(key) or renumbered.pop(name, None)
+            facts = self._extend(before, listed) if before else self._add(name, theirs, listed)
+            if key not in earlier or "appended" in facts:
+                run.note("playlist", key, facts | {"name": name}, self._user)
+            if theirs.key and facts["id"]:
+                ids[theirs.key] = facts["id"]
+            yield 1
         return ids
 
-    def _add(self, theirs: TrackList, listed: list[int]) -> dict[str, Any]:
+    def _add(self, name: str, theirs: TrackList, listed: list[int]) -> dict[str, Any]:
         run, writer = self._run, self._writer
-        places = (path for _, path, _, _ in self._moves.places(theirs.path) if theirs.path)
-        if file := next((path for path in places if path in self._files), None):
+        if file := self._file_of(theirs):
             run.report.leave("playlists that the scan has made of their files")
             return self._adopt(self._files[file], theirs)
-        name = cleaning.text(theirs.name) or "Playlist"
         if theirs.rules:
             try:
-                return self._create(name, theirs, [], theirs.rules)
+                rules = writer.navidrome_rules(theirs.rules, self._folders.numbered())
+                return self._create(name, theirs, [], rules)
             except Invalid as error:
                 run.report.leave(f"the rules of {name}, which keeps its songs instead ({error})")
         here = writer.contents(same) if (same := writer.named(name)) else None
         if here and not here.rules and here.song_ids == listed:
             run.report.leave("playlists that are here already")
             return {"id": same, "offered": listed}
-        return self._create(name, theirs, listed, "")
+        tracks = run.export.tracks
+        radios = sum(tracks[key].is_radio for key in theirs.tracks if key in tracks)
+        run.report.leave("radios in playlists of songs", radios if radios < len(listed) else 0)
+        return self._create(name, theirs, listed, None) | {"offered": listed}
+
+    def _file_of(self, theirs: TrackList) -> str | None:
+        """The file here that it was made of. Some servers tell only that file's name."""
+        if (path := plain(theirs.path)).count("/") == 1:
+            return next((file for file in self._files if file.endswith(path)), None)
+        places = (place[1] for place in self._folders.moves.places(path))
+        return next((file for file in places if file in self._files), None)
 
     def _create(
-        self, name: str, theirs: TrackList, listed: list[int], rules: str
+        self, name: str, theirs: TrackList, listed: list[int], rules: str | None
     ) -> dict[str, Any]:
+        self._run.report.add("playlists")
+        if self._run.is_dry:
+            return {"id": next(self._run.made_up_ids)}
         id = self._writer.create(
             [name, f"{name} ({self._run.report.origin:.50})"],
             listed,
             description=cleaning.text(theirs.description, LONGEST_DESCRIPTION),
             public=theirs.public,
-            navidrome_rules=rules,
-            libraries=self._libraries,
+            rules=rules,
         )
         self._name_for_rules(id, theirs)
         made = self._writer.contents(id)
         assert made
-        self._run.report.add("playlists")
-        self._run.report.leave("radios in playlists of songs", len(listed) - len(made.song_ids))
-        return {"id": id, "made": asdict(made)} | ({} if rules else {"offered": listed})
+        return {"id": id, "made": asdict(made)}
 
     def _adopt(self, id: int | None, theirs: TrackList) -> dict[str, Any]:
         """It goes on following its file, but one that was private there is so here."""
-        if not (id and self._user.role == "administrator" and (here := self._writer.contents(id))):
+        may_change = self._user.role == "administrator" and not self._run.is_dry
+        if not (id and may_change and (here := self._writer.contents(id))):
             return {"id": id}
         self._name_for_rules(id, theirs)
         if is_shown := here.public and not theirs.public:
@@ -116,13 +130,15 @@ class Lists:
 
     def _extend(self, before: Mapping[str, Any], listed: list[int]) -> dict[str, Any]:
         """Append what is new there. One that was deleted here stays so."""
-        if "offered" not in before or not (here := self._writer.contents(id := before["id"])):
-            return {}
+        facts = {name: before[name] for name in ("id", "offered") if name in before}
+        if "offered" not in facts or not (here := self._writer.contents(id := facts["id"])):
+            return facts
         offered = _now(before["offered"])
         if not (new := _less(listed, Counter(offered))):
-            return {}
+            return facts
         appended = _less(new, Counter(here.song_ids) - Counter(offered))
-        self._writer.store(id, here.song_ids + appended)
+        if not self._run.is_dry:
+            self._writer.store(id, here.song_ids + appended)
         self._run.report.add("songs in playlists of an earlier import", len(appended))
         return {"id": id, "offered": offered + new, "appended": appended}
 
@@ -142,23 +158,27 @@ def undo_playlist(writer: PlaylistWriter, facts: Mapping[str, Any]) -> bool:
     return False
 
 
-def take_queue(run: Run, user: User, theirs: SavedQueue, songs: Mapping[str, int]) -> None:
-    """The later of the two queues stands."""
-    here, at = library.queue(unlimited(user)), cleaning.moment(theirs.changed_at) or 1.0
-    if at <= here.changed_at or not (ids := [songs[k] for k in theirs.tracks if k in songs]):
-        return
+def queue_of(run: Run, theirs: SavedQueue, songs: Mapping[str, int]) -> Queue:
+    if not (ids := [songs[key] for key in theirs.tracks if key in songs]):
+        return Queue(song_ids=[])
     current = cleaning.within(theirs.current, len(theirs.tracks) - 1)
     position = theirs.position_ms if theirs.tracks[current] in songs else 0
-    new = Queue(
+    return Queue(
         song_ids=ids,
         current=min(sum(key in songs for key in theirs.tracks[:current]), len(ids) - 1),
         position_ms=cleaning.within(position, LATEST_POSITION),
         changed_by=run.report.origin,
-        changed_at=at,
+        changed_at=cleaning.moment(theirs.changed_at) or 1.0,
     )
-    library.save_queue(unlimited(user), new)
-    run.note("queue", "", {"before": asdict(here), "at": at}, user)
-    run.report.add("play queues")
+
+
+def take_queue(run: Run, user: User, new: Queue) -> None:
+    """The later of the two queues stands."""
+    if new.changed_at > (here := library.queue(unlimited(user))).changed_at:
+        if not run.is_dry:
+            library.save_queue(unlimited(user), new)
+        run.note("queue", "", {"before": asdict(here), "at": new.changed_at}, user)
+        run.report.add("play queues")
 
 
 def undo_queue(user: User, facts: Mapping[str, Any]) -> None:

@@ -2,22 +2,23 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import orjson
-from peewee import chunked
 
-from soundpost import User, library, raw_rows
-from soundpost.library import Mark, MarkKind, Play, Viewer
+from soundpost import User, library, raw_rows, raw_rows_in
+from soundpost.library import Mark, MarkKind, Viewer
 from soundpost_plugins.imports import cleaning
 from soundpost_plugins.imports.api import Marks
-from soundpost_plugins.imports.run import PLAYS, Run, unlimited
+from soundpost_plugins.imports.history import History
+from soundpost_plugins.imports.run import PLAYS, Run, ids_now, unlimited
 from soundpost_plugins.imports.tables import RunRow, TakenRow
+from soundpost_plugins.imports.turns import Steps
 
 MOST_PLAYS, LATEST_POSITION = 10**8, 10**10
-AT_ONCE = 1000
+AT_ONCE, PLAYS_AT_ONCE = 500, 5000
 _BOOKMARK = ("position_ms", "comment", "bookmarked_at", "bookmark_changed_at")
 # Each group is undone whole, and only while its first value is as the import left it.
 _GROUPS = (("starred_at", "star_order"), ("rating", "rated_at"), ("played_at",), _BOOKMARK)
@@ -33,6 +34,10 @@ class Taken(NamedTuple):
         position = self.position_ms if later.position_ms is None else later.position_ms
         starred, rating = self.starred or later.starred, later.rating or self.rating
         return Taken(starred, rating, self.plays + later.plays, position)
+
+
+NOTHING, UNMARKED = Taken(), Mark()
+TAKEN_COLUMNS = ["user_id", "kind", "song_id", "item", *Taken._fields, "changes"]
 
 
 def _joined(one: Marks, other: Marks) -> Marks:
@@ -54,47 +59,78 @@ def _joined(one: Marks, other: Marks) -> Marks:
     )
 
 
+def columns_of(kind: str, id: int) -> tuple[int | None, int | None]:
+    """The `song` and the `item` of a row."""
+    return (id, None) if kind == "song" else (None, id)
+
+
 def _items(kind: MarkKind, rows: Sequence[Sequence[Any]]) -> list[int]:
     """Today's id for each row, which starts with its `song` and its `item`."""
     merged = library.merged_ids((row[1] for row in rows), kind) if kind == "album" else {}
     return [row[0] or merged.get(row[1], row[1]) for row in rows]
 
 
-def _taken(run: Run, user: User, kind: MarkKind) -> dict[int, Taken]:
+def _taken(run: Run, user: User, kind: MarkKind, songs: Collection[int] = ()) -> dict[int, Taken]:
+    """That of some songs, or of all albums or artists."""
     columns = (getattr(TakenRow, name) for name in ("song", "item", *Taken._fields))
     own = TakenRow.select(*columns).where(TakenRow.user == user.id, TakenRow.kind == kind)
-    rows = raw_rows(own.where(TakenRow.run.in_(run.of_its_source)).order_by(TakenRow.id))
+    # Adding 0 keeps SQLite from reading all the rows of those runs for each part.
+    own = own.where((TakenRow.run + 0).in_(run.of_its_source)).order_by(TakenRow.id)
+    rows = raw_rows_in(own, TakenRow.song, songs) if kind == "song" else raw_rows(own)
     taken: dict[int, Taken] = {}
     for id, row in zip(_items(kind, rows), rows, strict=True):
-        taken[id] = taken.get(id, Taken()).then(Taken(bool(row[2]), *row[3:]))
+        taken[id] = taken.get(id, NOTHING).then(Taken(bool(row[2]), *row[3:]))
     return taken
+
+
+def _by_id(pairs: Iterable[tuple[int | None, Marks]]) -> dict[int, Marks]:
+    joined: dict[int, Marks] = {}
+    for id, marks in pairs:
+        if id:
+            joined[id] = _joined(joined[id], marks) if id in joined else marks
+    return joined
+
+
+def _parts(theirs: Mapping[int, Marks]) -> Iterator[list[int]]:
+    """New stars go last, so the oldest are given first. The others go album by album."""
+    part, plays, now = [], 0, time.time()
+    stars = {id: cleaning.moment(m.starred_at) or now for id, m in theirs.items() if m.starred}
+    for id in [*sorted(stars, key=stars.__getitem__), *sorted(theirs.keys() - stars.keys())]:
+        part.append(id)
+        plays += len(theirs[id].history)
+        if len(part) == AT_ONCE or plays >= PLAYS_AT_ONCE:
+            yield part
+            part, plays = [], 0
+    yield part
 
 
 def take(
     run: Run, user: User, kind: MarkKind, offered: Mapping[str, Marks], ids: Mapping[str, int]
-) -> None:
-    viewer, taken = unlimited(user), _taken(run, user, kind)
-    grouped: dict[int, list[Marks]] = defaultdict(list)
-    for key, marks in offered.items():
-        if key in ids:
-            grouped[ids[key]].append(marks)
-    theirs = {id: reduce(_joined, each) for id, each in grouped.items()}
-    del grouped
-    now = time.time()
-    # New stars go last, so the oldest are given first.
-    order = sorted(theirs, key=lambda id: cleaning.moment(theirs[id].starred_at) or now)
-    for part in chunked(order, AT_ONCE):
-        run.advance(len(part))
-        _take_some(run, viewer, kind, {id: theirs[id] for id in part}, taken)
+) -> Steps[None]:
+    viewer, theirs = unlimited(user), _by_id((ids.get(key), each) for key, each in offered.items())
+    history = History(run, viewer) if any(each.history for each in theirs.values()) else None
+    taken = _taken(run, user, kind) if theirs else {}
+    for part in _parts(theirs):
+        now = ids_now(part) if kind == "song" else {id: id for id in part}
+        some = _by_id((now.get(id), theirs[id]) for id in part)
+        if kind == "song":
+            taken = _taken(run, user, kind, some)
+        heard = history.add({id: each.history for id, each in some.items()}) if history else {}
+        _take_some(run, viewer, kind, some, taken, heard)
+        yield len(part) if kind == "song" else 0
 
 
 def _take_some(
-    run: Run, viewer: Viewer, kind: MarkKind, theirs: dict[int, Marks], taken: dict[int, Taken]
+    run: Run,
+    viewer: Viewer,
+    kind: MarkKind,
+    theirs: Mapping[int, Marks],
+    taken: Mapping[int, Taken],
+    heard: Mapping[int, int],
 ) -> None:
     ours, rows, stars, changes = library.marks(viewer, kind, theirs), [], {}, {}
-    heard = _add_history(run, viewer, theirs) if kind == "song" else {}
     for id, marks in theirs.items():
-        mine, before = ours.get(id, Mark()), taken.get(id, Taken())
+        mine, before = ours.get(id, UNMARKED), taken.get(id, NOTHING)
         new = _news(marks, before, is_song=kind == "song")
         values = _ratings(run, marks, mine, before, new) | _bookmark(run, marks, mine, before, new)
         if kind == "song":
@@ -104,17 +140,16 @@ def _take_some(
         if new.starred and mine.starred_at is None:
             stars[id] = cleaning.moment(marks.starred_at) or time.time()
             values = values | {"starred_at": stars[id], "star_order": 0}
-        if values or new != Taken():
+        if values or new != NOTHING:
             undo = {name: (getattr(mine, name), value) for name, value in values.items()}
-            item = (id, None) if kind == "song" else (None, id)
-            rows.append(
-                (run.row.id, viewer.user_id, kind, *item, *new, orjson.dumps(undo).decode())
-            )
-    library.change_marks(viewer, kind, changes)
-    if stars:
-        run.report.add("stars", library.star(viewer, kind, stars, stars))
-    columns = ["run_id", "user_id", "kind", "song_id", "item", *Taken._fields, "changes"]
-    TakenRow.insert_rows(columns, rows)
+            item = columns_of(kind, id)
+            rows.append((viewer.user_id, kind, *item, *new, orjson.dumps(undo).decode()))
+    run.report.add("stars", len(stars))
+    run.insert(TakenRow, TAKEN_COLUMNS, rows)
+    if not run.is_dry:
+        library.change_marks(viewer, kind, changes)
+        if stars:
+            library.star(viewer, kind, stars, stars)
 
 
 def _news(marks: Marks, before: Taken, *, is_song: bool) -> Taken:
@@ -158,46 +193,35 @@ def _bookmark(run: Run, marks: Marks, mine: Mark, before: Taken, new: Taken) -> 
 
 def _plays(run: Run, marks: Marks, mine: Mark, new: Taken, heard: int) -> dict[str, Any]:
     """`heard` counts the plays of its history that were not here yet."""
-    times = map(cleaning.moment, (marks.played_at, *marks.history))
-    last, count = max(filter(None, times), default=0), heard
+    times = list(filter(None, map(cleaning.moment, (marks.played_at, *marks.history))))
+    last, count = max(times, default=0), heard
     if total := _total(marks):
         count = min(new.plays, total - (len(marks.history) - heard))
-        if last and abs(last - (mine.played_at or 0)) < 1:  # both tell of the same listening
+        # If they know of the last play here, then both tell of the same listening.
+        if mine.played_at and any(abs(at - mine.played_at) < 1 for at in times):
             count = min(count, max(total - mine.play_count, 0))
     run.report.add("plays", count)
     values: dict[str, Any] = {"play_count": mine.play_count + count} if count else {}
     return values | ({"played_at": last} if last > (mine.played_at or 0) else {})
 
 
-def _add_history(run: Run, viewer: Viewer, theirs: Mapping[int, Marks]) -> dict[int, int]:
-    """Count the new plays of each song. No plugin hears of them, so none is scrobbled."""
-    said: dict[str, Any] = {"client": run.row.origin, "context_key": run.row.token}
-    plays = [
-        Play(song_id=id, kind="finish", played_at=at, context_type=PLAYS, **said)
-        for id, marks in theirs.items()
-        for at in filter(cleaning.moment, marks.history)
-    ]
-    heard: dict[int, int] = defaultdict(int)
-    for play in library.record_plays(viewer, library.new_plays(viewer, plays), count=False):
-        heard[play.song_id] += 1
-    run.report.add("entries in the history", sum(heard.values()))
-    return heard
-
-
-def undo(row: RunRow, users: Iterable[User]) -> None:
+def undo(row: RunRow, users: Iterable[User]) -> Steps[None]:
     """What someone has changed since then stays, and so do their later plays."""
-    for viewer in map(unlimited, users):
-        library.drop_plays(viewer, (PLAYS, str(row.token)))
-        own = TakenRow.select(TakenRow.song, TakenRow.item, TakenRow.changes)
-        own = own.where(TakenRow.run == row.id, TakenRow.user == viewer.user_id)
-        kinds: tuple[MarkKind, ...] = ("song", "album", "artist")
-        for kind in kinds:
-            for part in chunked(raw_rows(own.where(TakenRow.kind == kind)), AT_ONCE):
-                ids = _items(kind, part)
-                ours, changes = library.marks(viewer, kind, ids), defaultdict[int, Any](dict)
-                for id, (_, _, made) in zip(ids, part, strict=True):
-                    _revert(ours.get(id, Mark()), orjson.loads(made), changes[id])
-                library.change_marks(viewer, kind, changes)
+    viewers = {user.id: unlimited(user) for user in users}
+    for viewer in viewers.values():
+        while library.drop_plays(viewer, (PLAYS, str(row.token)), PLAYS_AT_ONCE):
+            yield 0
+    columns = TakenRow.song, TakenRow.item, TakenRow.changes, TakenRow.user, TakenRow.kind
+    own = TakenRow.select(*columns, TakenRow.id).where(TakenRow.run == row.id)
+    while part := raw_rows(own.order_by(TakenRow.id).limit(AT_ONCE)):
+        for (user_id, kind), group in groupby(part, key=lambda taken: taken[3:5]):
+            ids = _items(kind, rows := list(group))
+            ours, changes = library.marks(viewers[user_id], kind, ids), defaultdict[int, Any](dict)
+            for id, taken in zip(ids, rows, strict=True):
+                _revert(ours.get(id, UNMARKED), orjson.loads(taken[2]), changes[id])
+            library.change_marks(viewers[user_id], kind, changes)
+        TakenRow.delete().where(TakenRow.id.in_([taken[-1] for taken in part])).execute()
+        yield len(part)
 
 
 def _revert(mine: Mark, made: Mapping[str, list[Any]], values: dict[str, Any]) -> None:

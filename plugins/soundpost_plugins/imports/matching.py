@@ -5,7 +5,8 @@ Everything here runs inside a store transaction.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+from sys import intern
 
 from attrs import Factory, define
 from peewee import chunked
@@ -15,6 +16,7 @@ from soundpost.library import Viewer, Where
 from soundpost_plugins.imports.api import Track
 from soundpost_plugins.imports.cleaning import clues_of, is_link
 from soundpost_plugins.imports.paths import Files, Moves
+from soundpost_plugins.imports.turns import Steps
 from soundpost_plugins.orchestrator.api import Judge
 
 MOST_JUDGED = 8
@@ -43,45 +45,38 @@ def match(
     given: Mapping[str, str] = {},
     refused: Mapping[str, Collection[int]] = {},
     with_missing: bool = False,
-    advance: Callable[[int], None] = lambda _count: None,
-) -> Matches:
+) -> Steps[Matches]:
     """`given` says where folders have gone, and `refused` which songs a track is not."""
     found = Matches(Moves(given))
     if with_paths := [key for key, track in tracks.items() if track.path and not is_link(track)]:
         files = Files(viewer, found.moves, with_missing=with_missing)
+        yield from files.load()
         for part in chunked(with_paths, 500):
-            advance(0)
-            for key in part:
-                files.vote(tracks[key])
-        for key in with_paths:
-            if (song := files.find(tracks[key])) and song not in refused.get(key, ()):
-                found.songs[key] = song
-                advance(1)
+            files.vote([tracks[key] for key in part])
+            yield 0
+        for part in chunked(with_paths, 500):
+            pairs = zip(part, files.find([tracks[key] for key in part]), strict=True)
+            new = {key: song for key, song in pairs if song and song not in refused.get(key, ())}
+            found.songs |= new
+            yield len(new)
         found.moved, found.ambiguous = files.used, files.ambiguous
-        del files
     if others := [
         key for key, track in tracks.items() if key not in found.songs and not is_link(track)
     ]:
-        names = _Names(viewer)
-        for part in chunked(others, 200):
+        names = _Names()
+        yield from names.load(viewer)
+        for part in chunked(others, 50):
             near = {key: names.near(tracks[key], refused.get(key, ())) for key in part}
             loaded = library.songs(viewer).load({id for ids in near.values() for id in ids})
             songs = {song.id: song for song in loaded}
             for key, ids in near.items():
-                _judge(found, key, tracks[key], [songs[id] for id in ids], judge)
-            advance(len(part))
+                _judge(found, key, tracks[key], [songs[id] for id in ids if id in songs], judge)
+            yield len(part)
     return found
 
 
-def _judge(found: Matches, key: str, track: Track, songs: list[Song], judge: Judge) -> None:
-    def distance(song: Song) -> tuple[bool, float, bool]:
-        apart = abs(song.duration - track.duration) if track.duration else 0
-        return fold(song.album) != fold(track.album), apart // 1, song.type != "local"
-
-    if not songs:
-        return
-    track = Track(**clues_of(track))
-    candidate = Candidate(
+def as_candidate(track: Track) -> Candidate:
+    return Candidate(
         key="track",
         source_data=None,
         title=track.title,
@@ -92,6 +87,17 @@ def _judge(found: Matches, key: str, track: Track, songs: list[Song], judge: Jud
         musicbrainz_recording_id=track.musicbrainz_id,
         file_name=track.path,
     )
+
+
+def _judge(found: Matches, key: str, track: Track, songs: list[Song], judge: Judge) -> None:
+    def distance(song: Song) -> tuple[bool, float, bool]:
+        apart = abs(song.duration - track.duration) if track.duration else 0
+        return fold(song.album) != fold(track.album), apart // 1, song.type != "local"
+
+    if not songs:
+        return
+    track = Track(**clues_of(track))
+    candidate = as_candidate(track)
     for song in sorted(songs, key=distance):
         if (verdict := judge(song, candidate)) == "same":
             found.songs[key] = song.id
@@ -115,16 +121,19 @@ def _code(id: str) -> str:
 class _Names:
     """The songs that are worth judging, since the test is too slow for all."""
 
-    def __init__(self, viewer: Viewer) -> None:
+    def __init__(self) -> None:
         self._by_title: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
         self._by_id: dict[str, list[int]] = defaultdict(list)
+
+    def load(self, viewer: Viewer) -> Steps[None]:
         songs = library.songs(viewer).where(~Where("type", "is", "radio"))
-        for id, title, artist, album, *codes in songs.rows(
-            ["id", "sort_title", "sort_artist", "sort_album", *_IDS]
-        ):
-            self._by_title[_core(title)].append((id, artist, album))
-            for code in filter(None, codes):
-                self._by_id[_code(code)].append(id)
+        fields = ["id", "sort_title", "sort_artist", "sort_album", *_IDS]
+        for ids in chunked(sorted(songs.ids()), 2000):
+            for id, title, artist, album, *codes in songs.rows_among("id", ids, fields):
+                self._by_title[_core(title)].append((id, intern(artist), intern(album)))
+                for code in filter(None, codes):
+                    self._by_id[_code(code)].append(id)
+            yield 0
 
     def near(self, track: Track, refused: Collection[int]) -> list[int]:
         codes = filter(None, (track.isrc, track.musicbrainz_id))

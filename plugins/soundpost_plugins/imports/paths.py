@@ -2,18 +2,26 @@
 
 import os
 import unicodedata
+from array import array
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from peewee import chunked
 
 from soundpost import fold, library, same_name
 from soundpost.library import Viewer, Where
 from soundpost_plugins.imports.api import Track
+from soundpost_plugins.imports.turns import Steps
 
 MOST_NAMESAKES = 20
 SECONDS_APART = 2
 SURE_VOTES = 3  # files that show a move, before it counts for one that was tagged anew
 GIVEN, UNMOVED = 2**41, 2**40  # as votes
+MOST_SPANS = 1000  # of one file
+IDS = 2**36
+Place = tuple[int, str, str, str]  # the votes, the path now, and the old and the new folder
 
 
 class _File(NamedTuple):
@@ -44,6 +52,10 @@ def _ending(path: str, names: int) -> str:
     return "/".join(path.rsplit("/", names)[1:])
 
 
+def _slot(key: str) -> int:
+    return hash(key) % (2**64 // IDS) * IDS
+
+
 class Moves:
     """Where old folders are now, each with the number of files that show it."""
 
@@ -53,8 +65,8 @@ class Moves:
         for old, new in given.items():
             self.votes[plain(old)][plain(new)] = GIVEN + len(old)
 
-    def places(self, path: str) -> list[tuple[int, str, str, str]]:
-        """The votes, the path now, and the old and the new folder. The likeliest comes first."""
+    def places(self, path: str) -> list[Place]:
+        """The likeliest comes first."""
         found = [
             (votes, new + rest, old, new)
             for old, rest in _splits(plain(path))
@@ -66,47 +78,80 @@ class Moves:
 
 
 class Files:
-    """The files that a viewer sees, by their paths."""
+    """The files that a viewer sees, by their paths and by the last one or two names in those.
+
+    To save memory, the index is one sorted array. Each number is a key's hash and a copy's id.
+    """
 
     def __init__(self, viewer: Viewer, moves: Moves, *, with_missing: bool) -> None:
         self._moves = moves
         self.used: Counter[tuple[str, str]] = Counter()
         self.ambiguous: Counter[tuple[str, str, str]] = Counter()
-        self._by_path: dict[str, list[_File]] = {}
-        self._by_ending: dict[str, list[_File]] = {}
         songs, copies = library.songs(viewer), library.copies(viewer)
         if with_missing:
             songs, copies = songs.with_missing(), copies.with_missing()
-        names = {id: rest for id, *rest in songs.rows(["id", "sort_title", "sort_artist"])}
-        files = copies.where(Where("root", "is_set"), Where("status", "is", "own"))
-        fields = ["file_path", "song_id", "span_start", "duration", "file_size"]
-        for path, song, start, duration, size in files.rows(fields):
-            if song in names:
-                file = _File(plain(path), song, start, duration, size, *names[song])
-                self._by_path.setdefault(file.path, []).append(file)
-                self._by_ending.setdefault(_ending(file.path, 1), []).append(file)
-        for crowd in [each for each in self._by_ending.values() if len(each) > MOST_NAMESAKES]:
-            for file in crowd:
-                self._by_ending.setdefault(_ending(file.path, 2), []).append(file)
+        self._songs = songs
+        self._copies = copies.where(Where("root", "is_set"), Where("status", "is", "own"))
+        self._index = array("Q")
 
-    def vote(self, track: Track) -> None:
-        """Each file that is plainly this one shows where its folder has gone."""
-        path = plain(track.path)
-        crowds = (self._by_ending.get(_ending(path, names), []) for names in (1, 2))
-        for file in next((each for each in crowds if len(each) <= MOST_NAMESAKES), []):
-            old, new, shared = path.split("/"), file.path.split("/"), 0
-            while len(old) > 1 and len(new) > 1 and old[-1] == new[-1]:
-                del old[-1], new[-1]
-                shared += 1
-            if _is_in_place(track, file) and (_is_known(track, file) or shared >= 3):
-                self._moves.votes["/".join(old)]["/".join(new)] += 1
+    def load(self) -> Steps[None]:
+        for ids in chunked(sorted(self._copies.ids()), 2000):
+            for id, path in self._copies.rows_among("id", ids, ["id", "file_path"]):
+                keys = (path := plain(path)), _ending(path, 1), _ending(path, 2)
+                self._index.extend(_slot(key) + id for key in keys)
+            yield 0
+        self._index = array("Q", sorted(self._index))
 
-    def find(self, track: Track) -> int | None:
+    def _ids(self, key: str) -> list[int]:
+        """Rarely, another key has the same hash. A name that too many files have gives none."""
+        start = bisect_left(self._index, slot := _slot(key))
+        end = bisect_left(self._index, slot + IDS, start)
+        return [each - slot for each in self._index[start:end]] if end - start <= MOST_SPANS else []
+
+    def _read(self, ids: Iterable[int]) -> dict[int, _File]:
+        fields = ["id", "file_path", "song_id", "span_start", "duration", "file_size"]
+        rows = self._copies.rows_among("id", set(ids), fields)
+        names = ["id", "sort_title", "sort_artist"]
+        said = {id: rest for id, *rest in self._songs.rows_among("id", {r[2] for r in rows}, names)}
+        return {
+            id: _File(plain(path), song, start, duration, size, *said[song])
+            for id, path, song, start, duration, size in rows
+            if song in said
+        }
+
+    def vote(self, tracks: Sequence[Track]) -> None:
+        """Each file that is plainly one of these shows where its folder has gone."""
+        paths, near = [plain(track.path) for track in tracks], []
+        for path in paths:
+            crowds = (self._ids(_ending(path, names)) for names in (1, 2))
+            near.append(next((each for each in crowds if 0 < len(each) <= MOST_NAMESAKES), []))
+        files = self._read(id for ids in near for id in ids)
+        for track, path, ids in zip(tracks, paths, near, strict=True):
+            for file in (files[id] for id in ids if id in files):
+                old, new, shared = path.split("/"), file.path.split("/"), 0
+                while len(old) > 1 and len(new) > 1 and old[-1] == new[-1]:
+                    del old[-1], new[-1]
+                    shared += 1
+                is_it = shared >= 3 or (shared and _is_known(track, file))
+                if is_it and _is_in_place(track, file):
+                    self._moves.votes["/".join(old)]["/".join(new)] += 1
+
+    def find(self, tracks: Sequence[Track]) -> Iterator[int | None]:
+        """Each one's song."""
+        near = [
+            [(place, id) for place in self._moves.places(track.path) for id in self._ids(place[1])]
+            for track in tracks
+        ]
+        files = self._read(id for each in near for _, id in each)
+        for track, each in zip(tracks, near, strict=True):
+            yield self._best(track, [(place, files[id]) for place, id in each if id in files])
+
+    def _best(self, track: Track, near: list[tuple[Place, _File]]) -> int | None:
         found = [
             (votes, file.song, old, new)
-            for votes, path, old, new in self._moves.places(track.path)
-            for file in self._by_path.get(path, ())
-            if _is_in_place(track, file)
+            for (votes, path, old, new), file in near
+            if file.path == path
+            and _is_in_place(track, file)
             and (_is_known(track, file) or (votes >= SURE_VOTES and _may_be(track, file)))
         ]
         if not found:

@@ -4,8 +4,10 @@ import asyncio
 import shutil
 import tempfile
 import time
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from aiohttp import web
 from attrs import Factory, define, field, frozen
@@ -17,14 +19,13 @@ from soundpost import (
     Invalid,
     Job,
     Message,
-    NoSettings,
     NotFound,
     checked_url,
     in_thread,
     route,
     timestamp,
 )
-from soundpost_plugins.imports import cleaning, files, writing
+from soundpost_plugins.imports import cleaning, files, undoing
 from soundpost_plugins.imports.api import ServerAccount
 from soundpost_plugins.imports.importer import JOB, Importer, Options
 from soundpost_plugins.imports.report import Report
@@ -86,7 +87,7 @@ class ImportState:
 
 
 class ImportRoutes:
-    ctx: Context[NoSettings]
+    ctx: Context[Any]
     importer: Importer
     drafts: dict[int, Draft]
 
@@ -102,6 +103,14 @@ class ImportRoutes:
         if draft:
             self.drafts[user_id] = draft
 
+    def _start(self, work: Callable[[Job], Awaitable[None]]) -> Job:
+        try:
+            job = self.ctx.jobs.start(JOB, work)
+        except Conflict:
+            raise Conflict("Another import is running. Try again when it has ended.") from None
+        job.is_followed = True
+        return job
+
     def drop_old_drafts(self) -> None:
         for user_id, draft in list(self.drafts.items()):
             if not draft.is_busy and time.monotonic() - draft.touched > KEPT_SECONDS:
@@ -113,7 +122,7 @@ class ImportRoutes:
         user = await self.ctx.users.get(identity.user_id)
         draft = self.drafts.get(user.id) or Draft(name="")
         job, is_busy, report = draft.job or Job(name=JOB), draft.is_busy, draft.report
-        row = await self.ctx.store.read(lambda: writing.last_run(user))
+        row = await self.ctx.store.read(lambda: undoing.last_run(user))
         return ImportState(
             name=draft.name,
             running=is_busy,
@@ -177,7 +186,7 @@ class ImportRoutes:
             raise NotFound("There is nothing to import. Hand in a file first.")
 
         async def work(job: Job) -> None:
-            job.step, job.is_followed = "reading", True
+            job.step = "reading"
             export = await self.importer.read(
                 await in_thread(files.opened, given, draft.name, body.key)
                 if isinstance(given, Path)
@@ -190,10 +199,7 @@ class ImportRoutes:
             if not body.dry_run:
                 draft.let_go()
 
-        try:
-            draft.job = self.ctx.jobs.start(JOB, work)
-        except Conflict:
-            raise Conflict("Another import is running. Try again when it has ended.") from None
+        draft.job = self._start(work)
         draft.report, draft.touched = None, time.monotonic()
         return await self.import_state(identity)
 
@@ -210,5 +216,10 @@ class ImportRoutes:
     async def undo_import(self, identity: Identity) -> Message:
         """Take back your last import."""
         self._replace(identity.user_id, None)
-        notes = await self.importer.undo(await self.ctx.users.get(identity.user_id))
+        by, notes = await self.ctx.users.get(identity.user_id), []
+
+        async def work(job: Job) -> None:
+            notes.extend(await self.importer.undo(by, job))
+
+        await asyncio.shield(self._start(work).task)  # it goes on if the caller leaves
         return Message(" ".join(notes))

@@ -15,12 +15,15 @@ from soundpost import SongRow, Table, UserRow
 
 
 class RunRow(Table):
+    """Until it `is_whole` it is being written or undone, or else is waiting to be taken back."""
+
     id = AutoField()
     by = ForeignKeyField(UserRow, null=True, on_delete="SET NULL", backref="+")
     origin = TextField()
     source = TextField()  # the same for each export of one library
     token = TextField()  # marks its plays, also through a backup
     at = DoubleField()
+    is_whole = BooleanField(default=False)
 
     class Meta:
         table_name = "imports_run"
@@ -32,7 +35,7 @@ class StepRow(Table):
     id = AutoField()
     run = ForeignKeyField(RunRow, on_delete="CASCADE", backref="+")
     user = ForeignKeyField(UserRow, null=True, on_delete="CASCADE", backref="+")
-    kind = TextField()
+    kind = TextField(index=True)
     key = TextField()
     facts = TextField()
 
@@ -78,6 +81,7 @@ class MatchRow(Table):
     old_id = TextField(default="")
     candidate = ForeignKeyField(SongRow, null=True, on_delete="SET NULL", backref="+")
     refused = TextField(default="")  # the ids of candidates, separated by spaces
+    sought = TextField(default="")  # as JSON, when each source last said that it lacks the song
 
     user_id: int
     song_id: int

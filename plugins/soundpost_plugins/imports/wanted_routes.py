@@ -1,13 +1,13 @@
 """Each user's wanted songs, and their say on the unsure ones."""
 
+from typing import Any
+
 from attrs import frozen
 
 from soundpost import (
     Context,
     Identity,
     Message,
-    NoSettings,
-    NotFound,
     Paging,
     Song,
     library,
@@ -17,7 +17,6 @@ from soundpost import (
 from soundpost.library import Viewer, Where, Writer
 from soundpost_plugins.imports import wanted
 from soundpost_plugins.imports.tables import MatchRow
-from soundpost_plugins.playlists.api import PLAYLISTS
 
 
 @frozen(kw_only=True)
@@ -36,13 +35,12 @@ class Named:
 
 @frozen(kw_only=True)
 class WantedSong:
-    """`candidate` is a song that may be it. `place` counts from 1 in the playlist asked for."""
+    """`candidate` is a song that may be it."""
 
     song: Named
     starred: bool
     play_count: int
     candidate: Named | None
-    place: int | None
 
 
 @frozen
@@ -56,21 +54,14 @@ class Choice:
     song_id: int
 
 
-def _row(identity: Identity, id: int) -> MatchRow:
-    row: MatchRow | None = wanted.waiting(identity.user_id).where(MatchRow.song == id).first()
-    if row is None:
-        raise NotFound(f"You want no song {id}")
-    return row
-
-
 class WantedRoutes:
-    ctx: Context[NoSettings]
+    ctx: Context[Any]
 
     @route("GET /wanted", access="guest")
     async def list_wanted(
-        self, identity: Identity, paging: Paging, unsure: bool = False, playlist_id: int = 0
+        self, identity: Identity, paging: Paging, unsure: bool = False
     ) -> WantedPage:
-        """Your songs that are not here, the most played first, or those of one playlist."""
+        """Your songs that are not here, the most played first. `unsure` ones have a candidate."""
         own = Viewer(identity.user_id, role=identity.viewer.role)
         blanks, seen = library.songs(own).with_missing(), library.songs(identity.viewer)
 
@@ -80,19 +71,9 @@ class WantedRoutes:
             there = {id for (id,) in seen.rows_among("id", {c for _, c in pairs if c}, ["id"])}
             candidates = {id: candidate for id, candidate in pairs if candidate in there}
             ids = set(candidates) if unsure else {id for id, _ in pairs}
-            places: list[tuple[int | None, int]]
-            if playlist_id:
-                here = self.ctx.services.get(PLAYLISTS).writer(own).contents(playlist_id)
-                listed = here.song_ids if here and ids else []
-                shown = ids | {id for (id,) in seen.rows_among("id", set(listed), ["id"])}
-                numbered = enumerate(filter(shown.__contains__, listed), 1)
-                places = [(place, id) for place, id in numbered if id in ids]
-            else:
-                mine = blanks.where(Where("id", "in", rows.select(MatchRow.song)))
-                ordered = mine.order_by("-play_count", "id").ids()
-                places = [(None, id) for id in ordered if id in ids]
-            page = places[paging.window]
-            songs = {song.id: song for song in blanks.load(id for _, id in page)}
+            mine = blanks.where(Where("id", "in", rows.select(MatchRow.song)))
+            ordered = [id for id in mine.order_by("-play_count", "id").ids() if id in ids]
+            songs = {song.id: song for song in blanks.load(ordered[paging.window])}
             others = {
                 s.id: Named.of(s) for s in seen.load(filter(None, map(candidates.get, songs)))
             }
@@ -102,11 +83,10 @@ class WantedRoutes:
                     starred=songs[id].starred_at is not None,
                     play_count=songs[id].play_count,
                     candidate=others.get(candidates.get(id, 0)),
-                    place=place,
                 )
-                for place, id in page
+                for id in songs
             ]
-            return WantedPage(items, len(places))
+            return WantedPage(items, len(ordered))
 
         return await self.ctx.store.read(read, slow=True)
 
@@ -116,7 +96,7 @@ class WantedRoutes:
         song = await self.ctx.songs.get(body.song_id, identity.viewer)
 
         def confirm(writer: Writer) -> None:
-            wanted.fulfil(writer, identity.user_id, {str(_row(identity, id).digest): song.id})
+            wanted.fulfil(writer, {wanted.row_of(identity.user_id, id).song_id: song.id})
 
         await self.ctx.songs.change(confirm)
         return Message(f"{song.title} has taken its place")
@@ -126,9 +106,9 @@ class WantedRoutes:
         """Its candidate is another recording, and is not offered for it again."""
 
         def reject() -> None:
-            row = _row(identity, id)
+            row = wanted.row_of(identity.user_id, id)
             refused = f"{row.refused} {row.candidate_id or ''}".strip()
-            wanted.change(row.user_id, row.digest, candidate=None, refused=refused)
+            wanted.change(id, candidate=None, refused=refused)
 
         await self.ctx.store.write(reject)
         return Message("It is still wanted")
@@ -136,5 +116,9 @@ class WantedRoutes:
     @route("DELETE /wanted/{id}", access="guest")
     async def remove_wanted(self, id: int, identity: Identity) -> Message:
         """Stop wanting it. Its marks and its places in playlists go too."""
-        await self.ctx.songs.change(lambda w: wanted.remove(w, [_row(identity, id).song_id]))
+
+        def remove(writer: Writer) -> None:
+            wanted.remove(writer, [wanted.row_of(identity.user_id, id).song_id])
+
+        await self.ctx.songs.change(remove)
         return Message("It is no longer wanted")

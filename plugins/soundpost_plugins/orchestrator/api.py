@@ -1,16 +1,29 @@
 """The comparison that healing uses, for plugins that must not mistake one song for another."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, Protocol
 
 import attrs
 
-from soundpost import Candidate, Context, Song
+from soundpost import Candidate, Context, NewRemoteSong, Service, Song, User
 from soundpost_plugins.orchestrator import matching
 from soundpost_plugins.orchestrator.settings import OrchestratorSettings
 from soundpost_plugins.orchestrator.shortlist import recording
 
 Judge = Callable[[Song, Song | Candidate], matching.Verdict]
+
+
+class Finder(Protocol):
+    def sources(self, user: User) -> list[str]:
+        """The sources that can be searched, and from which a user may add songs."""
+
+    async def find(
+        self, wanted: Candidate, sources: Collection[str]
+    ) -> tuple[NewRemoteSong | None, list[str]]:
+        """Ask each once. Give a result that is the `same` recording, and who has answered."""
+
+
+FINDER = Service[Finder]("orchestrator.finder", plugin="orchestrator")
 
 
 def judge_by_text(ctx: Context[Any]) -> Judge:

@@ -2,11 +2,13 @@
 
 from soundpost import AudioInfo, Context, Rejection, Song, Source, hookimpl
 from soundpost_plugins.orchestrator import validation
+from soundpost_plugins.orchestrator.api import FINDER
 from soundpost_plugins.orchestrator.check_routes import CheckRoutes
 from soundpost_plugins.orchestrator.checker import Checker
 from soundpost_plugins.orchestrator.checks import CheckRow
 from soundpost_plugins.orchestrator.choices import Choices
 from soundpost_plugins.orchestrator.commands import SourceCommands
+from soundpost_plugins.orchestrator.finding import Finder
 from soundpost_plugins.orchestrator.healer import Healer
 from soundpost_plugins.orchestrator.health import Health, OutcomeRow
 from soundpost_plugins.orchestrator.health_routes import HealthRoutes
@@ -36,6 +38,7 @@ class Orchestrator(
         self.choices = Choices(ctx, self.healer)
         self.checker = Checker(ctx, self.health, self.healer)
         ctx.offer(FETCHER, self.healer)
+        ctx.offer(FINDER, Finder(ctx, self.searcher))
 
     @hookimpl
     async def start(self) -> None:

@@ -46,7 +46,7 @@ def recording(of: Song | Candidate) -> Recording:
     )
 
 
-def query_for(song: Song) -> Query:
+def query_for(song: Song | Candidate) -> Query:
     return Query(
         text=matching.search_text(recording(song)),
         title=song.title,

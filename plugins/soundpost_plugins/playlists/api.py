@@ -80,13 +80,17 @@ class PlaylistWriter(Protocol):
         *,
         description: str = "",
         public: bool = False,
-        navidrome_rules: str = "",
-        libraries: Mapping[int, Path] = {},
+        rules: str | None = None,
     ) -> int:
         """Make one with the first of the names that is free, or else the last with a number.
 
-        `navidrome_rules`, as JSON, make it smart, or raise `Invalid`. `libraries` are the music
-        folders, by their `library_id` there.
+        `rules` make it smart, or raise `Invalid`.
+        """
+
+    def navidrome_rules(self, text: str, libraries: Mapping[int, Path]) -> str:
+        """Turn Navidrome's JSON into `rules`, or raise `Invalid`.
+
+        `libraries` are the music folders, by their `library_id` there.
         """
 
     def store(self, id: int, song_ids: Sequence[int]) -> None:

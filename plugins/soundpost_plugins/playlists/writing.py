@@ -47,18 +47,11 @@ class Writer:
         *,
         description: str = "",
         public: bool = False,
-        navidrome_rules: str = "",
-        libraries: Mapping[int, Path] = {},
+        rules: str | None = None,
     ) -> int:
-        viewer, rules = self._viewer, None
+        viewer = self._viewer
         name = repository.free_name(viewer, *(unicodedata.normalize("NFC", n) for n in names))
-        if navidrome_rules:
-            prefixes = nsp.folder_prefixes(viewer, libraries)
-            try:
-                read = nsp.parse(navidrome_rules.encode(errors="replace"), prefixes)
-            except TooLarge as error:
-                raise Invalid(str(error)) from None
-            rules = read.rules.checked().text
+        if rules:
             evaluation.check(
                 PlaylistRow(id=0, user=viewer.user_id, name=name, created_at=0, rules=rules)
             )
@@ -68,6 +61,13 @@ class Writer:
         id: int = repository.create(viewer, name, type, id=None, **values).id
         self.store(id, song_ids)
         return id
+
+    def navidrome_rules(self, text: str, libraries: Mapping[int, Path]) -> str:
+        prefixes = nsp.folder_prefixes(self._viewer, libraries)
+        try:
+            return nsp.parse(text.encode(errors="replace"), prefixes).rules.checked().text
+        except TooLarge as error:
+            raise Invalid(str(error)) from None
 
     def store(self, id: int, song_ids: Sequence[int]) -> None:
         if not (row := self._own(id)).rules:

@@ -62,8 +62,11 @@ class AppPasswords(Protocol):
 
 
 class OldIds(Protocol):
-    async def look_up(self, ids: Collection[str]) -> dict[str, tuple[str, int]]:
+    async def look_up(self, ids: Collection[str], user_id: int) -> dict[str, tuple[str, int]]:
         """What another server's ids are here: a `song`, `album`, `artist` or `playlist`."""
+
+    async def music_folders(self) -> dict[int, list[bytes]]:
+        """The music folders here, for each id that the other server gave one."""
 
 
 APPS_CHANGED = "subsonic.apps"

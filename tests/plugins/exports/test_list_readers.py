@@ -23,6 +23,20 @@ EXPORTIFY_NET = (
 )
 
 
+def test_itunes_text_goes_by_the_places_of_its_columns(tmp_path):
+    def line(*values):
+        given = dict(zip((0, 1, 3, 11, 25, 29, 30), values, strict=True))
+        return "\t".join(given.get(place, "") for place in range(31)) + "\r"
+
+    header = line("Nom", "Artiste", "Album", "Durée", "Lectures", "Ma note", "Emplacement")
+    text = header + line('"Tide', "Quay", "Sea", "215", "7", "80", "Macintosh HD:Music:Tide.mp3")
+    export = read(tmp_path / "Mer.txt", text.encode("utf-16"))
+    assert playlists(export, "title", "duration", "path") == {
+        "Mer": [('"Tide', 215, "/Music/Tide.mp3")]
+    }
+    assert (marks(export, "play_count"), marks(export, "rating")) == ({'"Tide': 7}, {'"Tide': 4})
+
+
 def test_both_exportifies_are_read_alone_and_in_a_zip(tmp_path):
     export = read(tmp_path / "road_trip (1).csv", EXPORTIFY_APP)
     assert playlists(export, "title", "artist", "album", "duration", "isrc") == {

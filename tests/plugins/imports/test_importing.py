@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import threading
 import unicodedata
 from contextlib import closing
 
@@ -9,9 +10,9 @@ import aiohttp
 import pytest
 from attrs import evolve
 
-from soundpost import hookimpl, library
-from soundpost.testing import make_audio
-from soundpost_plugins.imports import files, lists
+from soundpost import Lyrics, hookimpl, library
+from soundpost.testing import make_audio, until
+from soundpost_plugins.imports import files, lists, turns, undoing
 from soundpost_plugins.imports.api import (
     Export,
     Marks,
@@ -24,6 +25,7 @@ from soundpost_plugins.imports.api import (
 from support.copies import file
 from support.importing import Handed, bring, finish, hand_in, phone
 from support.playlists import contents, playlists, upload
+from support.sources import SONG, song_bytes
 
 T = 1.6e9
 NAMES = {"ebb": "Ebb", "flood": "Flood", "ete": "Été"}
@@ -127,6 +129,11 @@ async def test_a_household_moves_in_and_its_phones_carry_on(home, music):
     assert (await ann("getPlayQueue"))["playQueue"]["position"] == 300
     assert (await ann("getBookmarks"))["bookmarks"]["bookmark"][0]["position"] == 700
     assert (await ann("search3", query="Lost"))["searchResult3"].get("song", []) == []
+    folders = (await ann("getMusicFolders"))["musicFolders"]["musicFolder"]
+    assert [each["id"] for each in folders][:2] == [1, 2]
+    for id, titles in {"1": ["Ebb", "Été", "Flood"], "2": ["Toy"]}.items():
+        found = (await ann("search3", query="", musicFolderId=id))["searchResult3"]["song"]
+        assert {each["title"] for each in found} == set(titles)
     assert (await ann("scrobble", id="flood"))["status"] == "ok"
     assert (await phone(home, "admin", "the old one", "ping"))["status"] == "ok"
     assert (await phone(home, "ann", "wrong", "ping"))["status"] == "failed"
@@ -145,30 +152,40 @@ async def test_a_household_moves_in_and_its_phones_carry_on(home, music):
     assert await marks_of(home, "kid") == {"Toy": (True, 0, 0), "Sea FM": (False, 0, 0)}
 
     after = await everything(home)
+    assert (await bring(home, export, dry_run=True))["added"] == {}
     assert (await bring(home, export))["added"] == {}
     assert await everything(home) == after
 
+    unsent = "scrobble?u=ann&p=short&f=json&id=lost&id=forgotten&id=ete"
+    async with home.anonymous.get(f"/rest/{unsent}") as response:
+        assert (await response.json())["subsonic-response"]["status"] == "ok"
+    assert (await ann("getSong", id="lost"))["status"] == "failed"
     hers = await home.as_user("ann")
-    road = (await playlists(hers))["Road"]["id"]
-    [lost] = (await hers.call("GET /wanted", playlist_id=road))["wanted"]
-    assert (lost["song"]["title"], lost["place"], lost["play_count"]) == ("Lost", 2, 2)
+    road = f"GET /playlists/{(await playlists(hers))['Road']['id']}/song-ids"
+    [lost] = (await hers.call("GET /wanted"))["wanted"]
+    assert (lost["song"]["title"], lost["play_count"]) == ("Lost", 3)
+    listed = await hers.call(road, with_missing="true")
+    assert (listed["ids"][1], listed["missing"]) == (lost["song"]["id"], [lost["song"]])
     assert (await home.call("GET /wanted"))["total"] == 0
     make_audio(music / "New/x.mp3", seed=7, title="Lost", artist="Mara", album="Tides")
     await home.scan()
     assert (await contents(hers))["Road"] == ["Été", "Lost", "Ebb", "Été"]
-    assert (await marks_of(home, "ann"))["Lost"] == (True, 0, 2)
+    assert (await marks_of(home, "ann"))["Lost"] == (True, 0, 3)
     found = (await ann("getSong", id="lost"))["song"]
     assert len(await home.ctx.store.read(lambda: library.copies_of(int(found["id"])))) == 1
     assert (await hers.call("GET /wanted"))["total"] == 0
     await bring(home, export)
-    assert (await marks_of(home, "ann"))["Lost"] == (True, 0, 2)
+    assert (await marks_of(home, "ann"))["Lost"] == (True, 0, 3)
 
 
 async def test_a_newer_export_adds_only_what_is_new_and_undo_takes_only_that(home):
     before, export = await everything(home), household()
+    export.tracks["ebb"] = track("Ebb", lyrics=Lyrics(lyric="typed"))
+    ebb = (await home.call("GET /songs", keyword="Ebb"))["songs"][0]["id"]
     await bring(home, export)
+    assert (await home.ctx.songs.lyrics(ebb)).lyric == "typed"
     await home.call("POST /imports/undo")
-    assert await everything(home) == before
+    assert await everything(home) == before and not await home.ctx.songs.lyrics(ebb)
     await home.call("POST /imports/undo", status=404)
 
     await bring(home, export)
@@ -186,8 +203,10 @@ async def test_a_newer_export_adds_only_what_is_new_and_undo_takes_only_that(hom
     ann = export.people[1]
     ann.songs["ebb"] = Marks(starred=True, rating=5, play_count=7, history=(T, T + 9, T + 99))
     ann.songs["ete"] = Marks(starred=True)
+    ann.playlists[0] = evolve(ann.playlists[0], key="renumbered")
     ann.playlists[0].tracks.append("flood")
-    await bring(home, export)
+    preview = await bring(home, export, dry_run=True)
+    assert (await bring(home, export))["added"] == preview["added"]
     marks = await marks_of(home, "ann")
     assert (marks["Ebb"], marks["Été"]) == ((False, 1, 8), (True, 0, 0))
     assert await contents(hers) == {"Road": ["Ebb", "Été", "Flood"], "Top": []}
@@ -201,24 +220,126 @@ async def test_a_newer_export_adds_only_what_is_new_and_undo_takes_only_that(hom
     assert await contents(hers) == {"Road": ["Ebb", "Été"]}
 
 
-async def test_a_failure_or_a_stop_leaves_nothing(home, monkeypatch):
+async def test_listeners_go_between_its_turns_and_it_leaves_all_or_none(home, monkeypatch):
+    monkeypatch.setattr(turns, "TURN", 0)
+    monkeypatch.setattr(turns, "REST", 0)
     before, export = await everything(home), household()
     nameless = evolve(export, people=[*export.people, Person(name="a\tb")])
     assert "cannot get an account" in await bring(home, nameless)
     assert await everything(home) == before
 
-    loop, stopping = asyncio.get_running_loop(), []
+    loop, take, reached = asyncio.get_running_loop(), lists.Lists.take, threading.Event()
 
-    def stop_midway(*_):
-        stopping.append(asyncio.run_coroutine_threadsafe(home.call("GET /health"), loop).result())
-        job = home.plugin("imports").drafts[1].job
-        loop.call_soon_threadsafe(job.cancel)
-        asyncio.run_coroutine_threadsafe(job.wait(), loop).result()
+    def never_ending(self, person, songs):
+        ids = yield from take(self, person, songs)
+        while person.playlists:
+            reached.set()
+            yield 0
+        return ids
 
-    monkeypatch.setattr(lists, "take_queue", stop_midway)
-    assert await bring(home, export) is None
-    await home.ctx.store.write(lambda: None)
-    assert stopping and await everything(home) == before
+    monkeypatch.setattr(lists.Lists, "take", never_ending)
+    bringing = loop.create_task(bring(home, export))
+    await until(reached.is_set)
+    toy = (await home.call("GET /songs", keyword="Toy"))["songs"][0]["id"]
+    await home.call(f"POST /songs/{toy}/played", status=204)
+    assert (await phone(home, "ann", "short", "ping"))["status"] == "failed"
+    await home.plugin("imports").importer.recover()  # it is not for one that is under way
+    assert (await marks_of(home, "ann"))["Ebb"] == (True, 4, 5)
+
+    # What a kill leaves is taken back by the next server.
+    with monkeypatch.context() as killed:
+        killed.setattr(undoing, "unfinished", list)
+        await home.call("DELETE /imports")
+        assert await bringing is None and await home.ctx.users.find("ann")
+    await home.plugin("imports").importer.recover()
+    assert [user.name for user in home.ctx.users.all()] == ["admin"]
+    assert await home.ctx.songs.count(library.songs().with_missing()) == 4
+    marks = await marks_of(home, "admin")
+    assert marks.pop("Toy") == (False, 0, 1) and set(marks.values()) == {(False, 0, 0)}
+
+    before = await everything(home)
+    reached.clear()
+    bringing = loop.create_task(bring(home, export))
+    await until(reached.is_set)
+    await home.call("DELETE /imports")
+    assert await bringing is None and await everything(home) == before
+
+
+async def test_a_backup_keeps_the_old_ids_and_what_was_imported(home, start_server):
+    export = household()
+    await bring(home, export)
+    await phone(home, "ann", "short", "unstar", id="ebb")
+    await phone(home, "ann", "short", "deletePlaylist", id="odd")
+    folders = {"scanner.folders": home.ctx.config.get("scanner.folders").value}
+    other = await start_server({"handed": Handed}, settings=folders)
+    await other.scan()
+    backup = await backup_of(home, "?with_secrets=true")
+    for _ in range(2):
+        await upload(other, "/playlists/import", backup)
+
+    async def ann(endpoint, **query):
+        return await phone(other, "ann", "short", endpoint, **query)
+
+    assert (await ann("getAlbum", id="tides"))["album"]["name"] == "Tides"
+    assert (await ann("getPlaylist", id="road"))["playlist"]["songCount"] == 3
+    assert len((await ann("getRandomSongs", musicFolderId="2"))["randomSongs"]["song"]) == 1
+    assert (await bring(other, export))["added"].keys() <= {"dates added"}
+    song = (await ann("getSong", id="ebb"))["song"]
+    assert (song["playCount"], "starred" in song) == (5, False)
+
+
+async def test_a_limited_person_gets_no_folder_that_also_holds_what_they_may_not_see(
+    serve_music, music
+):
+    for folder, title in (("", "Toy"), ("Late", "Ebb")):
+        make_audio(music / folder / f"Tides/{title}.mp3", title=title, artist="Mara")
+    server = await serve_music({"handed": Handed})
+    export = Export(
+        origin="Old",
+        tracks={"a": track("Toy", "/kids/Tides"), "b": track("Ebb", "/grown/Tides")},
+        folders={"1": "/kids", "2": "/grown"},
+        people=[Person(name="kid", folders=["1"])],
+    )
+    assert "the right of kid to see /kids" in str((await bring(server, export))["left"])
+    assert await marks_of(server, "kid") == {}
+
+
+async def test_a_listen_that_two_origins_tell_of_counts_once(start_server):
+    server = await start_server({"handed": Handed})
+    ebb = file("a.mp3", title="Ebb", artist="Mara", album="Tides", duration=200)
+    await server.ctx.songs.change(lambda writer: writer.add([ebb]))
+
+    async def counts(origin, album, *times):
+        tracks = {name: Track(title=name, artist="Mara", album=album) for name in ("Ebb", "Gone")}
+        person = Person(songs=dict.fromkeys(tracks, Marks(history=tuple(T + at for at in times))))
+        await bring(server, Export(origin=origin, tracks=tracks, people=[person]))
+        [gone] = (await server.call("GET /wanted"))["wanted"]
+        return (await marks_of(server, "admin"))["Ebb"][2], gone["play_count"]
+
+    assert await counts("Spotify", "", 240, 420) == (2, 2)  # to the minute
+    assert await counts("Spotify", "Tides", 259, 459, 659) == (3, 3)
+    assert await counts("Spotify", "Tides", 859) == (4, 4)  # on repeat, in the next file
+    assert await counts("Scrobbles", "", 59, 259, 459, 659, 9000) == (5, 5)  # when they began
+
+
+async def test_a_source_that_has_the_recording_brings_a_wanted_song_alive(world):
+    server = world.server
+    await server.call("PUT /plugins/imports/settings", {"search_pause": 0.001})
+    rows = f"Title,Artist,Duration\n{SONG['title']},{SONG['artist']},0:40\nGone,Zed,3:20\n"
+    for each in (server, await server.as_user("ann")):  # who may not add songs from sources
+        await hand_in(each, rows.encode(), "Road.csv")
+        assert (await finish(each))["report"]["wanted"] == 2
+    world.offer("home", b"", title="Paper Lanterns (Live)")
+    world.offer("home", b"", "/longer", title="Gone", artist="Zed", duration=208)
+    audio = world.offer("mirror", song_bytes())
+    for _ in range(2):
+        await server.plugin("imports").search.round()
+    assert len(world.home.queries) == 2
+    assert await contents(server) == {"Road": ["Paper Lanterns"]}
+    [song] = (await server.call("GET /songs"))["songs"]
+    assert await world.play(song["id"]) == audio
+    await server.call("POST /imports/undo")
+    assert (await server.call("GET /songs"))["total"] == 0
 
 
 async def test_a_member_imports_only_their_own_and_matches_only_what_they_see(home, tmp_path):
@@ -290,8 +411,8 @@ async def test_names_decide_where_paths_do_not(start_server):
     ] * 2
 
 
-async def backup_of(server):
-    async with server.client.get("/api/v1/playlists/export") as response:
+async def backup_of(server, query=""):
+    async with server.client.get(f"/api/v1/playlists/export{query}") as response:
         return await response.read()
 
 

@@ -9,6 +9,7 @@ from soundpost_plugins.subsonic.call import Answer, Call, endpoint
 from soundpost_plugins.subsonic.changes import digest_of
 from soundpost_plugins.subsonic.documents import Document
 from soundpost_plugins.subsonic.indexing import by_initial
+from soundpost_plugins.subsonic.old_ids import folders_as_known
 from soundpost_plugins.subsonic.selections import NO_EPISODE, REMOTE, Scope, albums_by, songs_on
 from soundpost_plugins.subsonic.views import folder_name
 
@@ -39,9 +40,9 @@ async def chosen_scope(call: Call) -> Scope:
 
 @endpoint("getMusicFolders", access="guest")
 async def get_music_folders(call: Call) -> Document:
-    folders = [
-        {"id": id, "name": folder_name(root)} for id, root in (await music_folders(call)).items()
-    ]
+    roots = await music_folders(call)
+    known = zip(await folders_as_known(call, roots), roots.values(), strict=True)
+    folders = [{"id": id, "name": folder_name(root)} for id, root in known]
     return {"musicFolders": {"musicFolder": folders}}
 
 

@@ -13,6 +13,7 @@ from soundpost_plugins.subsonic.call import Call, endpoint
 from soundpost_plugins.subsonic.credentials import decoded
 from soundpost_plugins.subsonic.documents import Document
 from soundpost_plugins.subsonic.endpoints.folders import music_folders
+from soundpost_plugins.subsonic.old_ids import folders_as_known
 
 PERMISSIONS: dict[str, Permission] = {"uploadRole": "add_remote_songs", "shareRole": "share"}
 NEW_USER = User(id=0, name="", role="member")
@@ -28,7 +29,7 @@ async def _describe(call: Call, user: User) -> Document:
         **dict.fromkeys(("adminRole", "coverArtRole"), user.may("administrator")),
         "playlistRole": user.may("member"),
         **{name: user.may(permission) for name, permission in PERMISSIONS.items()},
-        "folder": list(await music_folders(call, user)),
+        "folder": await folders_as_known(call, await music_folders(call, user)),
     }
 
 
