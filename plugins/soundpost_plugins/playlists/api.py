@@ -148,6 +148,11 @@ class Playlists(Protocol):
     ) -> int:
         """Append those that fit, and count them. Without `repeats`, skip those that it has."""
 
+    async def remove(
+        self, viewer: Viewer, id: int, named: Collection[tuple[int, int | None]]
+    ) -> None:
+        """Take out entries, by song and occurrence. The first is 1, and None means all."""
+
     async def replace(self, viewer: Viewer, id: int, song_ids: Sequence[int]) -> None:
         """Make these its songs, in this order. Those that the viewer cannot see stay."""
 
