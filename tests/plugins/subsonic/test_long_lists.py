@@ -1,6 +1,7 @@
 import json
 
 from soundpost import PIECE
+from soundpost_plugins.subsonic.ids import REMOTE_FOLDER
 
 
 async def test_lists_in_pieces_are_those_that_are_sent_whole(server, connect, monkeypatch):
@@ -10,15 +11,19 @@ async def test_lists_in_pieces_are_those_that_are_sent_whole(server, connect, mo
         for n in range(count)
     ]
     songs = (await server.call("POST /songs/remote", new, status=201))["songs"]
+    loose = [{"title": f"{n}", "url": f"https://example.org/loose/{n}"} for n in range(count)]
+    await server.call("POST /songs/remote", loose, status=201)
     ids, album = [song["id"] for song in songs], songs[0]["album_id"]
     playlist = (await server.call("POST /playlists", {"name": "Twice"}, status=201))["id"]
     await server.call(f"POST /playlists/{playlist}/songs", {"song_ids": ids * 2, "repeats": True})
     await app("star", id=ids)
     await app("savePlayQueue", id=ids, current=ids[-1])
     calls = {
-        "search3": {"query": "", "songCount": count, "songOffset": 3},
+        "search3": {"query": "", "songCount": count - 3, "songOffset": 3},
         "getPlaylist": {"id": playlist},
         "getAlbum": {"id": f"album-{album}"},
+        "getMusicDirectory": {"id": f"album-{album}"},
+        "getMusicDirectory.view": {"id": REMOTE_FOLDER},
         "getStarred2": {},
         "getPlayQueue": {},
     }

@@ -1,17 +1,28 @@
 """Browsing by real folders. Remote songs have a music folder of their own."""
 
 import os
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from soundpost import MUSIC_FOLDERS, NotFound, User, display_path, library
 from soundpost.library import ARTICLES, Where
 from soundpost_plugins.subsonic import directories, ids
-from soundpost_plugins.subsonic.call import Answer, Call, endpoint
+from soundpost_plugins.subsonic.call import Answer, Call, endpoint, remaining
 from soundpost_plugins.subsonic.changes import digest_of
 from soundpost_plugins.subsonic.documents import Document
 from soundpost_plugins.subsonic.indexing import by_initial
 from soundpost_plugins.subsonic.old_ids import folders_as_known
 from soundpost_plugins.subsonic.selections import NO_EPISODE, REMOTE, Scope, albums_by, songs_on
 from soundpost_plugins.subsonic.views import folder_name
+
+
+class File(NamedTuple):
+    """A song, with the directory and path under which it is listed if it is local."""
+
+    song_id: int
+    parent: str = ""
+    path: bytes = b""
 
 
 async def music_folders(call: Call, user: User | None = None) -> dict[int, bytes]:
@@ -69,9 +80,9 @@ async def get_indexes(call: Call) -> Answer:
 
 
 @endpoint("getMusicDirectory", access="guest")
-async def get_music_directory(call: Call) -> Document:
+async def get_music_directory(call: Call) -> Answer:
     id, folders = call.required("id"), await music_folders(call)
-    return {"directory": await call.read(lambda: directory_named(call, id, folders))}
+    return await call.answer(lambda: {"directory": directory_named(call, id, folders)})
 
 
 def directory_named(call: Call, id: str, folders: dict[int, bytes]) -> Document:
@@ -79,10 +90,10 @@ def directory_named(call: Call, id: str, folders: dict[int, bytes]) -> Document:
     views = call.views
     if id.startswith("album-"):
         found = views.albums_as_directories([number := ids.number_in(id, "album")])
-        children = views.songs(songs_on(call.viewer, number))
+        children = call.listed(views.songs, songs_on(call.viewer, number))
     elif id.startswith("artist-"):
         found = views.artists([number := ids.number_in(id, "artist")])
-        children = views.albums_as_directories(albums_by(call.viewer, number))
+        children = call.listed(views.albums_as_directories, albums_by(call.viewer, number))
     elif id.isdecimal() and views.songs([ids.number_in(id)]):
         found, children = [], []  # it could be a music folder's number too
     else:
@@ -97,18 +108,28 @@ def directory_named(call: Call, id: str, folders: dict[int, bytes]) -> Document:
     return found[0]
 
 
-def _children(call: Call, root: bytes, inside: bytes) -> list[Document]:
+def _children(call: Call, root: bytes, inside: bytes) -> Iterable[Document]:
+    return call.ctx.store.in_pieces(_contents(call, root, inside), partial(_described, call))
+
+
+def _contents(call: Call, root: bytes, inside: bytes) -> list[Document | File]:
     views = call.views
     if not root:
         remote = Scope(call.viewer, (root,))
         albums = remote.albums.order_by("name")
         loose = remote.songs.where(~Where("album_id", "is_set")).order_by("title")
-        return [] if inside else views.albums_as_directories(albums) + views.songs(loose)
+        return [] if inside else [*views.albums_as_directories(albums), *map(File, loose.ids())]
     covers, files = directories.contents(call.viewer, root, inside)
     below = [views.directory(root, os.path.join(inside, name), covers[name]) for name in covers]
     parent = ids.directory_id(root, inside)
-    for song in (songs := views.songs(files)):
-        if song["parent"] != parent:  # the copy that plays is somewhere else
-            path = os.path.join(inside, files[int(song["id"])])
-            song.update(parent=parent, path=display_path(path))
-    return sorted(below, key=lambda each: library.natural(each["name"])) + songs
+    songs = (File(id, parent, os.path.join(inside, name)) for id, name in files.items())
+    return [*sorted(below, key=lambda each: library.natural(each["name"])), *songs]
+
+
+def _described(call: Call, children: Sequence[Document | File]) -> list[Document]:
+    files = {child.song_id: child for child in children if isinstance(child, File)}
+    for song in (songs := remaining(call.views.songs, list(files))):
+        file = files[int(song["id"])]
+        if file.parent not in ("", song["parent"]):  # the copy that plays is somewhere else
+            song.update(parent=file.parent, path=display_path(file.path))
+    return [child for child in children if not isinstance(child, File)] + songs
