@@ -1,6 +1,7 @@
 """`soundpost doctor`: the server's own checks, and then what each plugin's `diagnose` finds."""
 
 import click
+from attrs import frozen
 
 from soundpost import (
     Context,
@@ -11,12 +12,27 @@ from soundpost import (
     hookimpl,
     in_thread,
     library,
+    route,
 )
 from soundpost_plugins.doctor.api import diagnose, print_finding
 from soundpost_plugins.doctor.mounts import network_share_warning
 from soundpost_plugins.doctor.storage import examine_counts, examine_data_folder, examine_database
 
 Findings = list[tuple[str, Finding]]
+
+
+@frozen
+class Check:
+    """`level` is "ok", "warning" or "error"."""
+
+    subject: str
+    level: str
+    message: str
+
+
+@frozen
+class HealthReport:
+    checks: list[Check]
 
 
 class Doctor:
@@ -36,16 +52,29 @@ class Doctor:
     @click.option("--recount", is_flag=True, help="First work out the stored counts anew.")
     async def doctor(self, recount: bool) -> bool:
         """Check the folders, the database, ffmpeg and the plugins."""
-        store = self.ctx.store
         if recount:
-            await store.write(library.count_afresh)
-        findings = [("data folder", examine_data_folder(self.ctx.server_dir))]
-        findings += [("database", f) for f in await store.read(lambda: examine_database(store))]
-        findings += [("library", await store.read(examine_counts))]
-        findings += [*await self._plugins(), *self._settings(), *await self._diagnoses()]
-        for subject, finding in findings:
+            await self.ctx.store.write(library.count_afresh)
+        for subject, finding in (findings := await self._examine()):
             print_finding(subject, finding)
         return any(finding.level == "error" for _, finding in findings)
+
+    @route("GET /doctor")
+    async def report(self) -> HealthReport:
+        """Check the folders, the database, ffmpeg and the plugins."""
+        found, redact = await self._examine(), self.ctx.redact
+        return HealthReport([Check(name, each.level, redact(each.message)) for name, each in found])
+
+    async def _examine(self) -> Findings:
+        store = self.ctx.store
+        database = await store.read(lambda: examine_database(store), slow=True)
+        return [
+            ("data folder", await in_thread(examine_data_folder, self.ctx.server_dir)),
+            *(("database", finding) for finding in database),
+            ("library", await store.read(examine_counts, slow=True)),
+            *await self._plugins(),
+            *self._settings(),
+            *await self._diagnoses(),
+        ]
 
     async def _plugins(self) -> Findings:
         plugins = await self.ctx.plugins.in_server() or self.ctx.plugins.all()

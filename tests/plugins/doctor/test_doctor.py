@@ -70,3 +70,12 @@ def test_the_nearest_mount_says_whether_a_database_is_on_a_share(tmp_path, folde
     table = tmp_path / "mounts"
     table.write_text("a / ext4 rw\nb /my\\040nas nfs4 rw\nc /my\\040nas/disk ext4 rw\n")
     assert bool(network_share_warning(Path(folder, "soundpost.db"), table)) is warned
+
+
+async def test_the_page_shows_the_worst_first(start_server, tmp_path, browser):
+    server = await start_server(settings={"scanner.folders": [str(tmp_path / "unplugged")]})
+    page = await browser.open(server, "#/manage/health")
+    rows = page.get_by_role("region", name="Something needs your attention").get_by_role("listitem")
+    assert re.search("unplugged.*Broken", await rows.first.text_content())
+    assert "Fine" in await rows.filter(has_text="data folder").first.text_content()
+    await (await server.as_user("Mia")).call("GET /doctor", status=403)

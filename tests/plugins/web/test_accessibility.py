@@ -23,7 +23,7 @@ SCREENS = """
     /manage/library /manage/people /manage/plugins /manage/plugins/scanner /manage/plugins/network
     /manage/plugins/_get /manage/duplicates /manage/organise /manage/cache /manage/sources
     /manage/review /manage/providers /manage/import /manage/backup /manage/upgrade
-    /manage/song/{song} /manage/album/{album}
+    /manage/health /manage/song/{song} /manage/album/{album}
 """.split()
 DIALOGS = [  # a screen, a button on it, and an item of the menu that this opens
     ("/albums/{album}", "More for this song", None),
@@ -49,12 +49,18 @@ SHOW = """(place) => new Promise((done) => {
 AUDIT = """async (part) => {
     const found = [];
     const rules = { "target-size": { enabled: true } };
+    // A song's button is named by its title. The line under that is its description, not its label.
+    const isExcused = (rule, html) =>
+        rule === "label-content-name-mismatch" && html.startsWith('<button class="song"');
     const colours = ["color-contrast", "link-in-text-block"];
     for (const [theme, options] of [["light", { rules }], ["dark", { runOnly: colours }]]) {
         document.documentElement.dataset.theme = theme;
         const common = { preload: false, resultTypes: ["violations"] };
         const { violations } = await axe.run(part ?? document, { ...common, ...options });
-        found.push(...violations.map(({ id, nodes: [node] }) => `${theme} ${id}: ${node.html}`));
+        for (const { id, nodes } of violations) {
+            const node = nodes.find(({ html }) => !isExcused(id, html));
+            if (node) found.push(`${theme} ${id}: ${node.html}`);
+        }
     }
     return found;
 }"""

@@ -43,7 +43,7 @@ async def press(control, *keys):
 
 async def write(control, text):
     await press(control, "Control+a")
-    await control.page.keyboard.insert_text(text)
+    await control.page.keyboard.type(text)
     await control.page.keyboard.press("Enter")
 
 

@@ -75,7 +75,7 @@ export async function bookView({ params, signal }) {
     const play = h(
       "button.song",
       { type: "button", onclick, "aria-label": t("Play {title}", { title: chapter.title }) },
-      h("span.number", { ariaHidden: true }, index + 1),
+      h("span.number", index + 1),
       h("span.words", h("span.title.clip", chapter.title)),
     );
     const ariaCurrent = index === currentIndex() || null;

@@ -64,7 +64,7 @@ export function songList(options) {
       songButton(
         song,
         onclick,
-        isAlbum && h("span.number", { ariaHidden: true }, options.number(song, index)),
+        isAlbum && h("span.number", options.number(song, index)),
         options.byline?.(song, index),
       ),
       !isAlbum && h("span.album.clip", albumLink(song)),
@@ -120,7 +120,7 @@ export function songButton(song, onclick, leader, byline = song.artist) {
       inList([song.plugin_entry_path || t("link"), song.origin && t("healed")].filter(Boolean)),
     );
   // The title names the button, and the line under it describes it.
-  const about = { id: `byline-${++serial}`, ariaHidden: true };
+  const about = { id: `byline-${++serial}` };
   return h(
     "button.song",
     {
