@@ -22,7 +22,7 @@ Findings = list[tuple[str, Finding]]
 
 
 @frozen
-class Check:
+class HealthCheck:
     """`level` is "ok", "warning" or "error"."""
 
     subject: str
@@ -32,7 +32,7 @@ class Check:
 
 @frozen
 class HealthReport:
-    checks: list[Check]
+    checks: list[HealthCheck]
 
 
 class Doctor:
@@ -62,7 +62,9 @@ class Doctor:
     async def report(self) -> HealthReport:
         """Check the folders, the database, ffmpeg and the plugins."""
         found, redact = await self._examine(), self.ctx.redact
-        return HealthReport([Check(name, each.level, redact(each.message)) for name, each in found])
+        return HealthReport(
+            [HealthCheck(name, each.level, redact(each.message)) for name, each in found]
+        )
 
     async def _examine(self) -> Findings:
         store = self.ctx.store
