@@ -28,7 +28,7 @@ CHUNK = 128 * 1024
 NEAR = 64 * 1024  # bytes ahead of a download that are sooner waited for than asked for
 AHEAD_AT_ONCE = 4
 AHEAD_WAIT = 5  # seconds
-_THIS_PROCESS = f"{DRAFT}-{secrets.token_hex(4)}"
+_THIS_START = secrets.token_hex(4)  # in a container, every start has the same pid
 
 Reader = Callable[[range], AsyncGenerator[bytes, None]]
 
@@ -111,7 +111,7 @@ class AudioFile:
     @classmethod
     def draft(cls, folder: Path, format: str = "") -> Self:
         """Start an empty file."""
-        path = folder / f"{_THIS_PROCESS}-{secrets.token_hex(8)}"
+        path = folder / f"{_own_prefix()}{secrets.token_hex(8)}"
         try:  # not in a thread, where a cancellation would leave the file behind
             folder.mkdir(parents=True, exist_ok=True)
             draft = cls(path, path.open("x+b", buffering=0), format, None, time.time_ns())
@@ -266,10 +266,14 @@ class AudioFile:
         deleting.retry(self.path)
 
 
+def _own_prefix() -> str:
+    return f"{DRAFT}-{_THIS_START}-{os.getpid()}-"
+
+
 def sweep_drafts(folder: Path) -> None:
     """Delete the drafts that an earlier process left behind."""
     for path in folder.glob(f"{DRAFT}-*"):
-        if not path.name.startswith(_THIS_PROCESS):
+        if not path.name.startswith(_own_prefix()):
             deleting.delete(path)
 
 
