@@ -6,7 +6,7 @@ from typing import Any
 import peewee
 
 from soundpost.errors import Unavailable
-from soundpost.tables import Table, current
+from soundpost.tables import Table, current, sql_rows
 
 Migration = Callable[[Any], None]
 
@@ -34,8 +34,9 @@ def migrate(owner: str, tables: Sequence[type[Table]], migrations: Sequence[Migr
 
 
 def _version(owner: str) -> int | None:
-    row = current.database.table_exists(SchemaVersion) and SchemaVersion.get_or_none(owner=owner)
-    return int(row.version) if row else None
+    sql = "SELECT version FROM schema_version WHERE owner = ?"
+    rows = current.database.table_exists(SchemaVersion) and sql_rows(sql, owner)
+    return int(rows[0][0]) if rows else None
 
 
 def _replay(owner: str, migrations: Sequence[Migration]) -> None:

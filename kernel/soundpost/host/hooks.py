@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Collection, Mapping
 from functools import cache
+from types import ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import aiohttp
@@ -60,9 +61,10 @@ class Registry:
         self.stats: dict[str, dict[str, CallStats]] = defaultdict(dict)
 
     def add(self, name: str, plugin: object, hooks: Mapping[Spec, str], built_in: bool) -> None:
-        # Only its hooks, since pluggy would examine every attribute of the plugin itself.
-        methods = {method: getattr(plugin, method) for method in hooks.values()}
-        self._manager.register(type(name, (), methods), name)
+        # pluggy examines every attribute, and a module has the fewest besides the hooks.
+        only_hooks = ModuleType(name)
+        vars(only_hooks).update({method: getattr(plugin, method) for method in hooks.values()})
+        self._manager.register(only_hooks, name)
         self._hooks[name], self._built_in[name] = hooks, built_in
         self._ordered.clear()
 
