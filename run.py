@@ -41,7 +41,8 @@ def main(arguments: "list[str]") -> None:
         contrib = [f"{path.parent}[test]" for path in ROOT.glob("contrib/*/pyproject.toml")]
         install("tests", [".[dev]", *contrib])
         os.chdir(ROOT)
-        workers = str((os.cpu_count() or 1) + 1)  # one is always waiting for a song to play
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the project
+        workers = str((os.cpu_count() or 1) + 2)  # some are always waiting for a song to play
         command = [str(PYTHON), "-m", "pytest", "-n", workers, "--dist=worksteal", *arguments[1:]]
     else:
         install("running", ["."])

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 from collections import Counter
 from urllib.parse import quote, urlencode
@@ -15,7 +16,8 @@ from yarl import URL
 from soundpost.testing import PASSWORD, USERNAME
 from support import playlists
 
-EXAMPLES = {schemathesis.GenerationMode.POSITIVE: 7, schemathesis.GenerationMode.NEGATIVE: 3}
+FITTING, UNFITTING = (12, 5) if os.environ.get("CI") else (7, 3)
+PARTS = 3  # which workers can take side by side
 OPEN = {
     "GET /health",
     "GET /version",
@@ -75,11 +77,25 @@ def operations(document):
             yield f"{method.upper()} {path.removeprefix('/api/v1')}", operation
 
 
+def can_be_got_wrong(operation):
+    """Any text fits a name in a path, and the search for one that does not is long."""
+    parameters = operation.get("parameters", ())
+    names = [each for each in parameters if each["in"] == "path" and is_text(each["schema"])]
+    return "requestBody" in operation or len(names) < len(parameters)
+
+
+def is_text(schema):
+    return schema == {"type": "string"}
+
+
 def drawn(schema, line):
     """Requests that fit the document, and some that do not."""
     method, path = line.split()
     operation, cases = schema[f"/api/v1{path}"][method], []
-    for mode, count in EXAMPLES.items():
+    examples = {schemathesis.GenerationMode.POSITIVE: FITTING}
+    if can_be_got_wrong(operation.definition.raw):
+        examples[schemathesis.GenerationMode.NEGATIVE] = UNFITTING
+    for mode, count in examples.items():
 
         @hypothesis.seed(1)
         @hypothesis.settings(
@@ -125,13 +141,16 @@ def request_of(case, number, origin):
     return address, json.dumps(confined(case.body, origin), default=repr) if is_json else None
 
 
-async def test_no_drawn_request_fails_the_server_or_passes_without_a_token(server, origin, caplog):
+@pytest.mark.parametrize("part", range(PARTS))
+async def test_no_drawn_request_fails_the_server_or_passes_without_a_token(
+    server, origin, caplog, part
+):
     document = await server.call("GET /openapi.json")
     for _, operation in operations(document):
         operation["security"] = []  # or tokens would be drawn too
     schema, failures, seen = schemathesis.openapi.from_dict(document), {}, Counter()
     lines = [line for line, each in operations(document) if each["tags"][0] in CONFINED]
-    lines = [line for line in lines if not LEFT_OUT.match(line)]
+    lines = [line for line in lines if not LEFT_OUT.match(line)][part::PARTS]
     # Last comes what takes away the things that the other routes need.
     lines.sort(key=lambda line: ("logout" in line, "delete" in line.lower(), "songs/{id}" in line))
     tokens = await server.call("POST /auth/login", {"username": USERNAME, "password": PASSWORD})
@@ -154,7 +173,7 @@ async def test_no_drawn_request_fails_the_server_or_passes_without_a_token(serve
 
     assert failures == {}
     assert [record.getMessage() for record in caplog.records if record.exc_info] == []
-    assert min(seen[200], seen[400], seen[404]) > 50 > seen[401], seen
+    assert min(seen[200], seen[400], seen[404]) > 20 > seen[401], seen
     assert origin.requests
 
 
