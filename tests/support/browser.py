@@ -1,5 +1,6 @@
 """A real browser on the web player. A test fails if the page logs an unexpected error."""
 
+import asyncio
 import json
 import os
 import re
@@ -162,6 +163,7 @@ async def expect_playing(page, title, *, past=0):
     position = bar.get_by_label("Position")
 
     async def reached(seconds):
+        await asyncio.sleep(0.1)  # each look costs three processes some work
         return int(await position.input_value()) >= seconds
 
     await until(lambda: reached(past))

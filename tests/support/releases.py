@@ -1,5 +1,6 @@
 """Releases built from this checkout, and a loopback site that publishes them."""
 
+import asyncio
 import fcntl
 import hashlib
 import json
@@ -193,6 +194,7 @@ async def settled(server):
     """Wait until no change of release is under way, and return the progress."""
 
     async def ended():
+        await asyncio.sleep(0.2)  # or the asking slows the upgrade
         assert server.status is None, server.err
         try:
             progress = await server.call("GET /upgrade/progress")
