@@ -13,6 +13,7 @@ async def test_a_given_folder_returns_and_a_missed_sign_out_is_made_up(
     cli, album, music, browser, tmp_path
 ):
     browser.expected += ["net::ERR_"]
+    browser.expect_status(401)  # a poll of the signed-out page may reach the new server
     (other := tmp_path / "other").mkdir()
     server = await cli.serve(music)
     await server.call("PUT /plugins/scanner/settings", {"folders": [str(music), str(other)]})
