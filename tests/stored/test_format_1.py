@@ -25,6 +25,8 @@ def lost(old, new, where=""):
         return []
     if where.endswith("cover_url"):
         old, new = (re.sub(r"\?v=\d+$", "", each or "") for each in (old, new))
+    if where.endswith("total_duration"):  # a sum of floats depends on its order
+        old, new = round(old, 5), round(new, 5)
     return [] if old == new else [(where, old, new)]
 
 

@@ -9,6 +9,7 @@ import peewee
 from soundpost.files import try_lock
 
 BUSY_TIMEOUT = 30
+WRITERS_CACHE_KIB = 16_000  # a scan's batch touches pages all over each index
 PRAGMAS = {
     "journal_mode": "wal",
     "synchronous": "normal",
@@ -31,6 +32,7 @@ class Sqlite(peewee.SqliteDatabase):
         return self.atomic("DEFERRED")
 
     def writing(self) -> AbstractContextManager[Any]:
+        self.pragma("cache_size", -WRITERS_CACHE_KIB)
         return self.atomic("IMMEDIATE")
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from soundpost.library.fields import FIELDS, fields_that_are
@@ -23,16 +24,23 @@ class Credit(NamedTuple):
 
 def names_in(fields: Mapping[str, Any], role: str) -> list[str]:
     """The people in a field. `A feat. B` is two only where a tag lists them."""
-    return split_names(fields.get(f"{role}_names") or fields.get(role, ""))
+    return split_names(_naming(fields, role))
 
 
 def credits_in(fields: Mapping[str, Any]) -> list[Credit]:
     """The artists first, and then the other roles in the order of the table of fields."""
-    return [
-        Credit(role, *FIELDS[role].name_and_part(name))
-        for role in sorted(_ROLES.intersection(fields), key=ROLES.index)
-        for name in names_in(fields, role)
-    ]
+    roles = sorted(_ROLES.intersection(fields), key=ROLES.index)
+    return [credit for role in roles for credit in _credits(role, _naming(fields, role))]
+
+
+@lru_cache(maxsize=1024)  # an album's tracks repeat most of their credits
+def _credits(role: str, names: str) -> tuple[Credit, ...]:
+    return tuple(Credit(role, *FIELDS[role].name_and_part(name)) for name in split_names(names))
+
+
+def _naming(fields: Mapping[str, Any], role: str) -> str:
+    names: str = fields.get(f"{role}_names") or fields.get(role, "")
+    return names
 
 
 def sort_names_in(fields: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from soundpost.library.fields import FIELDS, NAME_SEPARATOR, fields_that_are
@@ -45,11 +46,15 @@ def preference(copy: Mapping[str, Any]) -> tuple[object, ...]:
 def complete_copy(copy: Row) -> Row:
     if copy["relative_path"] is not None:
         copy["file_path"] = display_path(os.path.join(copy["root"], copy["relative_path"]))
-        above = display_path(os.path.dirname(copy["root"])).rstrip(os.sep)
-        copy["short_path"] = copy["file_path"].removeprefix(above)
+        copy["short_path"] = copy["file_path"].removeprefix(_above(copy["root"]))
     elif copy["plugin"] or copy["url"]:
         copy["digest"] = digest_of(copy)
     return copy
+
+
+@lru_cache(maxsize=64)
+def _above(root: bytes) -> str:
+    return display_path(os.path.dirname(root)).rstrip(os.sep)
 
 
 def digest_of(copy: Mapping[str, Any]) -> str:

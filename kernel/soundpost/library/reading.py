@@ -70,7 +70,7 @@ class Reading(NamedTuple):
         """A short list is sorted whole, and the late rows of a long one are read backwards."""
         if (stop := min(stop, total)) <= start:
             return []
-        if total <= STRIDE:
+        if total <= STRIDE and not self.stored():  # counting has just read them all
             return self._fetch(self.plan().criteria, fields, start, stop)
         if start > total - stop:
             backwards = self._replace(order=tuple(map(_reversed, self.order)))
