@@ -93,6 +93,7 @@ def export(songs: BackupSongs, with_secrets: bool) -> dict[str, Any] | None:
         {"user": users[user], "digest": digest, "song": name("song", song), "old_id": old_id}
         | {"track": orjson.loads(track) if track and song else None}
         for user, digest, song, track, old_id in rows
+        if user in users
     ]
     kinds = STEPS + SECRET_STEPS * with_secrets
     sources = [
@@ -126,12 +127,13 @@ def _record(source: str, kinds: Iterable[str], songs: BackupSongs, name: Convert
         for user, kind, song, item, starred, *rest in raw_rows(
             offered.where(TakenRow.run.in_(runs)).order_by(TakenRow.id)
         )
-        if (thing := name(kind, song or item)) is not None
+        if user in users and (thing := name(kind, song or item)) is not None
     ]
     held = OldIdRow.select(OldIdRow.key, OldIdRow.kind, OldIdRow.song, OldIdRow.item)
+    its_own = OldIdRow.run_id.in_(runs) | OldIdRow.run_id.is_null()
     ids = {
         key: (kind, thing)
-        for key, kind, song, item in raw_rows(held.where(OldIdRow.run_id.in_(runs)))
+        for key, kind, song, item in raw_rows(held.where(its_own))
         if (thing := name(kind, song or item)) is not None
     }
     return {"steps": list(steps.values()), "taken": taken, "ids": ids}

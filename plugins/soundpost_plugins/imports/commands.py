@@ -1,6 +1,7 @@
 """`soundpost import`."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from soundpost_plugins.imports.importer import JOB, Importer, Options
 
 KEY = "ND_PASSWORDENCRYPTIONKEY"
 PASSWORD = "SOUNDPOST_IMPORT_PASSWORD"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # in a title, they would steer the terminal
 
 
 def _moves(pairs: tuple[str, ...]) -> dict[str, str]:
@@ -77,7 +79,7 @@ class ImportCommands:
             reports.append(await self.importer.run(export, options, job))
 
         await follow(self.ctx.jobs.start(JOB, work))
-        click.echo("\n".join(reports[0].lines()))
+        click.echo("\n".join(_CONTROL.sub(" ", line) for line in reports[0].lines()))
         if reports[0].needs_key:
             click.echo(f"The passwords are locked. To bring them too, set {KEY} and import again.")
         if (reports[0].unsure or reports[0].wanted) and not dry_run:

@@ -187,7 +187,7 @@ class Importer:
 
     async def _write(self, turns: Turns, steps: Steps[T]) -> T:
         try:
-            return await turns.write(steps)
+            return await turns.write(steps, adds_users=True)
         finally:  # a cancelled turn may still commit, so its watchers must still hear of it
             await self._ctx.users.change(lambda _writer: None)
             for topic in (APPS_CHANGED, LABELS_CHANGED):

@@ -28,14 +28,16 @@ class Turns:
             await self.ctx.store.lulls.wait()
         return ended[0]
 
-    async def write(self, steps: Steps[T]) -> T:
-        """If it fails or is cancelled, the earlier turns stand."""
+    async def write(self, steps: Steps[T], *, adds_users: bool = False) -> T:
+        """If it fails or is cancelled, the earlier turns stand. Users are added in the first."""
 
         def take(writer: Writer) -> list[T]:
             self.writer = writer
             return self._take(steps)
 
         while not (ended := await self.ctx.songs.change(take)):
+            if adds_users:  # whoever sees their public playlists must know of them
+                adds_users = await self.ctx.users.change(lambda _writer: False)
             await asyncio.sleep(REST)
         return ended[0]
 
