@@ -108,7 +108,8 @@ def _record(source: str, kinds: Iterable[str], songs: BackupSongs, name: Convert
     steps = {}
     own = StepRow.select().where(StepRow.run.in_(runs), StepRow.kind.in_(list(kinds)))
     for row in list(own.order_by(StepRow.id)):
-        facts, step = orjson.loads(row.facts), {"kind": row.kind, "key": row.key}
+        facts = orjson.loads(row.facts)
+        step: dict[str, Any] = {"kind": row.kind, "key": row.key}
         user = facts["id"] if row.kind == "account" else row.user_id
         if row.kind == "playlist":
             step |= {"id": facts["id"], "name": facts["name"]}
@@ -119,7 +120,7 @@ def _record(source: str, kinds: Iterable[str], songs: BackupSongs, name: Convert
             step["id"] = name("song", ids_now([facts["id"]]).get(facts["id"]))
         elif row.kind == "folder":
             step["roots"] = facts
-        steps[row.kind, row.user_id, row.key] = step | {"user": users.get(user, "")}
+        steps[row.kind, row.user_id, row.key] = step | {"user": users.get(user or 0, "")}
     fields = (getattr(TakenRow, field) for field in ("user", "kind", "song", "item"))
     offered = TakenRow.select(*fields, *(getattr(TakenRow, each) for each in marks.Taken._fields))
     taken = [

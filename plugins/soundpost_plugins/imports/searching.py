@@ -9,7 +9,7 @@ import orjson
 from attrs import frozen
 
 from soundpost import Context, NewRemoteSong, SoundpostError, User, library, raw_rows, setting
-from soundpost.library import Where, Writer
+from soundpost.library import Criterion, Where, Writer
 from soundpost_plugins.imports import matching, wanted
 from soundpost_plugins.imports.run import SONGS, note, unlimited
 from soundpost_plugins.imports.tables import MatchRow, RunRow
@@ -66,7 +66,7 @@ class Search:
             return []
         own = library.songs(unlimited(user)).with_missing()
         own = own.where(Where("id", "in", rows.select(MatchRow.song))).order_by("-play_count", "id")
-        is_dear = Where("starred_at", "is_set")
+        is_dear: Criterion = Where("starred_at", "is_set")
         if playlists := self._ctx.services.find(PLAYLISTS):
             is_dear |= playlists.songs_listed()
         ordered = dict.fromkeys([*own.where(is_dear).ids(), *own.ids()])
