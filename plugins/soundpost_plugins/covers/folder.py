@@ -149,6 +149,10 @@ def known_images() -> dict[str, int | None]:
 
 def in_use() -> set[str]:
     """Missing songs count, since they come back."""
-    rows = library.songs().with_missing().totals(by=["cover", "fetched_cover"])
-    rows += library.copies().with_missing().totals(by=["embedded_cover", "folder_cover"])
-    return {name for row in rows + raw_rows(Hold.select(Hold.cover)) for name in row}
+    uses = (
+        library.songs().with_missing().subquery("cover", "fetched_cover"),
+        library.copies().with_missing().subquery("embedded_cover", "folder_cover"),
+        Hold.select(Hold.cover),
+    )
+    # To group them, SQLite would sort a row for each song in memory.
+    return {name for each in uses for row in raw_rows(each.distinct()) for name in row}

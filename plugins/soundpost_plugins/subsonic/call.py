@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -10,12 +10,20 @@ import attrs
 from aiohttp import web
 from multidict import MultiDict
 
-from soundpost import PIECE, Access, Context, Invalid, NoSettings, Song, User
+from soundpost import PIECE, Access, Context, Invalid, NoSettings, Song, User, library
 from soundpost.library import Selection, Viewer
 from soundpost_plugins.metadata.api import METADATA
 from soundpost_plugins.subsonic import ids
-from soundpost_plugins.subsonic.changes import Changes
-from soundpost_plugins.subsonic.documents import MISSING_PARAMETER, Document, Refusal, render
+from soundpost_plugins.subsonic.changes import Changes, digest_of
+from soundpost_plugins.subsonic.documents import (
+    MISSING_PARAMETER,
+    Document,
+    Refusal,
+    as_part,
+    is_json,
+    render,
+    written,
+)
 from soundpost_plugins.subsonic.playbacks import Playbacks
 from soundpost_plugins.subsonic.tables import AppRow
 from soundpost_plugins.subsonic.views import Views
@@ -27,7 +35,18 @@ Answer = Document | web.StreamResponse
 ENDPOINTS: dict[str, "Endpoint"] = {}
 LARGEST_NUMBER = 2**53
 LATEST_START = 10**7
+BYTES_TO_AN_ITEM = 80
 _ALL = slice(None)
+
+
+@attrs.frozen
+class _Written:
+    texts: dict[str, bytes]
+    digest: bytes
+
+    def __len__(self) -> int:
+        """The library limits what it keeps by a number of items."""
+        return sum(map(len, self.texts.values())) // BYTES_TO_AN_ITEM
 
 
 @attrs.define(kw_only=True, slots=False)
@@ -110,6 +129,24 @@ class Call:
         if len(first := view(selection, slice(start, min(stop, start + PIECE + 1)))) <= PIECE:
             return first  # which has spared a query for the ids
         return self.ctx.store.in_pieces(selection.ids(window), partial(remaining, view))
+
+    def kept(
+        self, read: Callable[[], Document], *about: Hashable, with_marks: bool = True
+    ) -> tuple[Document, bytes]:
+        """The lists in what `read` gives, and a digest of all of it. Call it inside a read.
+
+        They are written once, and anew when the library, the user's marks or `about` changes.
+        """
+
+        def write() -> _Written:
+            found = read()
+            lists = {name: items for name, items in found.items() if isinstance(items, list)}
+            texts = {name: written(name, items, self.parameters) for name, items in lists.items()}
+            return _Written(texts, digest_of(found))
+
+        question = "subsonic", self.name, is_json(self.parameters), self.views.finds, about
+        kept = library.songs(self.viewer).keep(question, write, with_marks=with_marks)
+        return {n: as_part(text, self.parameters) for n, text in kept.texts.items()}, kept.digest
 
     async def answer(self, function: Callable[[], Document], *, slow: bool = False) -> web.Response:
         """Like `read`, and render there too, so that a long list stays off the event loop."""

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
 
+import orjson
 from aiohttp import web
 
 from soundpost import LongList, ReplyBody, SoundpostError
@@ -50,11 +51,24 @@ def without_blanks(fields: Document) -> Document:
     return {name: value for name, value in fields.items() if value}
 
 
+def is_json(parameters: Mapping[str, str]) -> bool:
+    return parameters.get("f", "").lower().startswith("json")
+
+
+def written(name: str, children: list[Document], parameters: Mapping[str, str]) -> bytes:
+    """A list in the format that is asked for. `as_part` puts it into a document."""
+    return orjson.dumps(children) if is_json(parameters) else _piece(name, children)
+
+
+def as_part(text: bytes, parameters: Mapping[str, str]) -> object:
+    return orjson.Fragment(text) if is_json(parameters) else text
+
+
 def render(content: Document, parameters: Mapping[str, str], *, ok: bool = True) -> web.Response:
     document = {"status": "ok" if ok else "failed", **_about(), **content}
     format, callback = parameters.get("f", "").lower(), parameters.get("callback", "")
     reply, charset = ReplyBody(), None
-    if not format.startswith("json"):
+    if not is_json(parameters):
         xml = _element("subsonic-response", {"xmlns": NAMESPACE, **document}, reply)
         text = f'<?xml version="1.0" encoding="UTF-8"?>{xml}'.encode()
         kind, charset = "text/xml", "utf-8"
@@ -85,6 +99,8 @@ def _element(name: str, content: Any, reply: ReplyBody) -> str:
             inside = _text(value) + inside
         elif kind is int or (kind is str and not _SPECIAL.search(value)):  # nearly always
             attributes += f' {key}="{value}"'
+        elif kind is bytes:  # `written` already
+            inside += value.decode()
         elif kind is LongList:
             inside += reply.gap(value, partial(_piece, key))
         else:

@@ -63,6 +63,7 @@ class Views:
         self._viewer = viewer
         self._finds_covers = finds_covers  # then any song or album may turn out to have one
         self._finds_pictures = finds_pictures
+        self.finds = finds_covers, finds_pictures
 
     def songs(self, wanted: Wanted, window: slice = _ALL) -> list[Document]:
         rows = _rows(wanted, library.songs(self._viewer), _SONG, window)

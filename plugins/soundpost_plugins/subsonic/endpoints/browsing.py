@@ -21,13 +21,15 @@ def _only(found: list[Document], kind: str, id: int) -> Document:
 
 @endpoint("getArtists", access="guest")
 async def get_artists(call: Call) -> Answer:
-    artists = (await chosen_scope(call)).artists.where(
-        Where("is_album_artist", "is_set"), ONLY_MUSIC
-    )
+    scope = await chosen_scope(call)
+    artists = scope.artists.where(Where("is_album_artist", "is_set"), ONLY_MUSIC).order_by("name")
+
+    def index() -> Document:
+        return {"index": by_initial(call.views.artists(artists))}
 
     def read() -> Document:
-        index = by_initial(call.views.artists(artists.order_by("name")))
-        return {"artists": {"ignoredArticles": library.ARTICLES, "index": index}}
+        lists, _ = call.kept(index, scope.roots)
+        return {"artists": {"ignoredArticles": library.ARTICLES, **lists}}
 
     return await call.answer(read, slow=True)
 
@@ -54,16 +56,15 @@ def get_song(call: Call) -> Document:
     return {"song": _only(call.views.songs([id]), "song", id)}
 
 
-@endpoint("getGenres", access="guest", slow=True)
+@endpoint("getGenres", access="guest")
 def get_genres(call: Call) -> Document:
-    found = (
-        library.songs(call.viewer)
-        .where(ONLY_MUSIC)
-        .totals(("count", "id"), ("distinct", "album_id"), by=["genre"])
-    )
-    genres = [{"value": name, "songCount": n, "albumCount": m} for name, n, m in found]
-    genres.sort(key=lambda genre: library.sort_key(genre["value"]))
-    return {"genres": {"genre": genres}}
+    def read() -> Document:
+        music = library.songs(call.viewer).where(ONLY_MUSIC)
+        found = music.totals(("count", "id"), ("distinct", "album_id"), by=["genre"])
+        genres = [{"value": name, "songCount": n, "albumCount": m} for name, n, m in found]
+        return {"genre": sorted(genres, key=lambda genre: library.sort_key(genre["value"]))}
+
+    return {"genres": call.kept(read, with_marks=False)[0]}
 
 
 @endpoint("getAlbumInfo", "getAlbumInfo2", access="guest")
