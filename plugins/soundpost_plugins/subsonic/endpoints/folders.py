@@ -9,7 +9,6 @@ from soundpost import MUSIC_FOLDERS, NotFound, User, display_path, library
 from soundpost.library import ARTICLES, Where
 from soundpost_plugins.subsonic import directories, ids
 from soundpost_plugins.subsonic.call import Answer, Call, endpoint, remaining
-from soundpost_plugins.subsonic.changes import digest_of
 from soundpost_plugins.subsonic.documents import Document
 from soundpost_plugins.subsonic.indexing import by_initial
 from soundpost_plugins.subsonic.old_ids import folders_as_known
@@ -62,21 +61,19 @@ async def get_indexes(call: Call) -> Answer:
     scope, since = await chosen_scope(call), call.number("ifModifiedSince", 0)
     roots = scope.roots or tuple((await music_folders(call)).values())
 
-    def read() -> tuple[Document, bytes]:
+    def read() -> Document:
         children = [child for root in roots for child in _children(call, root, b"")]
-        listed = {
+        albums = scope.albums.totals(("count", "id"), ("sum", "song_count"), ("max", "added_at"))
+        return {
             "index": by_initial([child for child in children if child["isDir"]]),
             "child": [child for child in children if not child["isDir"]],
+            "deeper": albums[0],  # apps also take a new time as the sign to reload that
         }
-        # Apps also take a new time as the sign to reload what lies deeper.
-        deeper = scope.albums.totals(("count", "id"), ("sum", "song_count"), ("max", "added_at"))
-        return listed, digest_of(listed, deeper)
 
-    listed, digest = await call.read(read, slow=True)
+    lists, digest = await call.read(lambda: call.kept(read, roots), slow=True)
     changed_at = call.changes.last((call.user.id, roots), digest)
     about = {"ignoredArticles": ARTICLES, "lastModified": changed_at}
-    indexes = about | listed if changed_at > since else about
-    return await call.answer(lambda: {"indexes": indexes}, slow=True)
+    return {"indexes": about | lists if changed_at > since else about}
 
 
 @endpoint("getMusicDirectory", access="guest")
