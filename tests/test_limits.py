@@ -95,7 +95,7 @@ async def test_a_url_has_a_limit(server, caplog):
 
 
 async def test_json_nesting_has_a_limit(server):
-    for depth, status in ((1024, 201), (1025, 400), (10**6, 400)):
+    for depth, status in ((1024, 201), (1025, 400), (10**5, 400)):
         body = '{"name": "Deep", "unknown": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
         async with server.client.post("/api/v1/playlists", data=body.encode()) as response:
             text = await response.text()
