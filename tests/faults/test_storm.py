@@ -15,7 +15,7 @@ import pytest
 from support.storm import PEOPLE, Storm, Unanswered
 
 WORK = [Storm.scan, Storm.merge, Storm.import_playlist, Storm.write_tags, Storm.organise]
-LONGEST_LIFE = 0.8  # seconds
+LONGEST_LIFE = {Storm.import_playlist: 2}  # seconds; the others write from their first moment
 KILLS = int(os.environ.get("KILLS", 0))
 ROUNDS = 25 if KILLS else len(WORK)  # on one library, so that its checks stay quick
 SEEDS = range(KILLS // ROUNDS or 2)
@@ -36,7 +36,7 @@ async def under_way(storm, work, *servers):
         storm.listen(servers[n % len(servers)], person, storm.draw.random())
         for n, person in enumerate(PEOPLE)
     ]
-    life = storm.draw.uniform(0, LONGEST_LIFE)
+    life = storm.draw.uniform(0, LONGEST_LIFE.get(work, 0.6))
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(until_cut(job)) for job in jobs]
         await asyncio.sleep(life)

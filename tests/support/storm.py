@@ -20,7 +20,7 @@ from support.transcoding import FFMPEG, files_in
 PEOPLE = (USERNAME, "mia", "leo")
 FORMATS = ("mp3", "flac", "m4a", "ogg")
 PATTERNS = ("Shelf/{album}/{track:02}", "Crate/{artist} - {album}/{track}")
-SONGS, ARRIVING, IMPORTED = 12, 6, 300
+SONGS, ARRIVING, IMPORTED = 12, 6, 50
 LONG_AGO = 10**9
 
 
@@ -143,7 +143,10 @@ class Storm:
                 )
 
     async def import_playlist(self, server):
-        name = f"Imported {next(self._numbers)}"
+        while not self.is_over:
+            await self._import(server, f"Imported {next(self._numbers)}")
+
+    async def _import(self, server, name):
         wanted = (f"{name},Lost {name} {n},Nobody {n}" for n in range(IMPORTED))
         table = "\n".join(["Playlist name,Track name,Artist name", *wanted])
         await self.call(server, USERNAME, "POST /imports/file", data=table, name=f"{name}.csv")
