@@ -224,7 +224,8 @@ class Storm:
         return facts
 
     async def _wanted_in(self, ask, playlist):
-        return (await ask("GET /wanted", playlist_id=playlist, limit=1))["total"]
+        entries = await ask(f"GET /playlists/{playlist}/song-ids", with_missing="true")
+        return len(entries["missing"])
 
     async def _all_songs(self, server, person, **query):
         return (await self.call(server, person, "GET /songs", limit=0, **query))["songs"]

@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Callable
 from datetime import datetime
 
-from dateutil import parser
-
 from soundpost_plugins.exports.times import iso_time, seconds_of
 
 BLANKS = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan", "undefined", "never"}
@@ -98,6 +96,8 @@ def time(text: str, file_is_day_first: Callable[[], bool | None]) -> float | Non
         return count / 1000 if count > 1e11 else count
     if found := iso_time(text):
         return found
+    from dateutil import parser  # most starts never need it
+
     day_first, parts = is_day_first(text), _DAY_AND_MONTH.match(text)
     if parts and day_first is None and int(parts[1]) != int(parts[3]):
         day_first = file_is_day_first()

@@ -10,8 +10,6 @@ from sqlite3 import Row
 from sys import intern
 
 from attrs import evolve
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from soundpost import Invalid
 from soundpost_plugins.exports.databases import Database, text_of
@@ -44,7 +42,7 @@ def read(database: Database, key: str) -> Export:
             "once, let its scan finish, and import it then"
         )
     properties = database.pairs("property", "id value")
-    cipher = _cipher(properties.get("PasswordsEncryptedKey", ""), key)
+    secret = _secret(properties.get("PasswordsEncryptedKey", ""), key)
     folders = {str(id): path for id, path in database.rows("library", "id path")}
     export = Export(
         origin="Navidrome",
@@ -52,11 +50,11 @@ def read(database: Database, key: str) -> Export:
         artists=database.pairs("artist", "id name"),
         folders=folders,
         ids_answer=True,
-        needs_key=cipher is None,
+        needs_key=secret is None,
     )
     left: Counter[str] = Counter()
     _read_library(database, export)
-    people = _people(database, cipher, folders, left)
+    people = _people(database, secret, folders, left)
     _read_marks(database, export, people, left)
     _read_history(database, export, people)
     _read_bookmarks(database, export, people)
@@ -72,7 +70,7 @@ def read(database: Database, key: str) -> Export:
     return evolve(export, people=list(people.values()), left=dict(+left))
 
 
-def _cipher(checksum: str, key: str) -> AESGCM | None:
+def _secret(checksum: str, key: str) -> bytes | None:
     """There is a `checksum` only if the owner has set a key."""
     if checksum and not key:
         return None
@@ -82,13 +80,16 @@ def _cipher(checksum: str, key: str) -> AESGCM | None:
             "That is not the key of these passwords. Give Navidrome's PasswordEncryptionKey "
             "(ND_PASSWORDENCRYPTIONKEY), or give none to import everything else"
         )
-    return AESGCM(secret)
+    return secret
 
 
-def _password(cipher: AESGCM, stored: str) -> str:
+def _password(secret: bytes, stored: str) -> str:
+    from cryptography.exceptions import InvalidTag  # large, and most starts never need it
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
     try:
         sealed = base64.b64decode(stored)
-        password = cipher.decrypt(sealed[:NONCE_SIZE], sealed[NONCE_SIZE:], None).decode()
+        password = AESGCM(secret).decrypt(sealed[:NONCE_SIZE], sealed[NONCE_SIZE:], None).decode()
     except (InvalidTag, ValueError):
         return ""
     return "" if password.startswith(GENERATED) else password
@@ -124,7 +125,7 @@ def _name(name: str, placeholder: str) -> str:
 
 
 def _people(
-    database: Database, cipher: AESGCM | None, folders: dict[str, str], left: Counter[str]
+    database: Database, secret: bytes | None, folders: dict[str, str], left: Counter[str]
 ) -> dict[str, Person]:
     allowed = defaultdict(set)
     for user, folder in database.rows("user_library", "user_id library_id"):
@@ -133,8 +134,8 @@ def _people(
     for id, name, is_admin, stored in database.rows("user", "id user_name is_admin password"):
         # Before 0.58 there was one library, which was everyone's.
         sees_all = is_admin or "user_library" not in database.tables or allowed[id] >= {*folders}
-        password = _password(cipher, stored) if cipher else ""
-        left["passwords that are unreadable, or were never chosen"] += bool(cipher and not password)
+        password = _password(secret, stored) if secret else ""
+        left["passwords that are unreadable, or were never chosen"] += bool(secret and not password)
         people[id] = Person(
             name=name,
             role="administrator" if is_admin else "member",

@@ -64,7 +64,7 @@ async def test_each_kind_of_rule_finds_what_it_does_in_navidrome(server):
 
     def make(rule):
         folders, rules = {1: Path("/music"), 2: Path("/kids")}, f'{{"all": [{rule}]}}'
-        return writer.create([rule], navidrome_rules=rules, libraries=folders)
+        return writer.create([rule], rules=writer.navidrome_rules(rules, folders))
 
     made = await server.ctx.store.write(lambda: {rule: make(rule) for rule in FINDS})
     await server.ctx.store.write(lambda: writer.note_navidrome_id(later, "dVX0"))
