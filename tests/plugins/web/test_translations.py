@@ -75,7 +75,8 @@ async def test_the_language_is_the_browsers_or_the_chosen_one(
         "There is already a playlist named Favorites": "已有名为 Favorites 的歌单",
         "The name {name} $& is taken": "名称 {name} $& 已被占用",
         "Cannot subscribe: nas did not answer in time": "无法订阅：nas 未及时响应",
-        "Nobody has worded this": "Nobody has worded this",
+        "3 running": "3 个正在运行",
+        "The tap is running": "The tap is running",
     }
     translate = "async (texts) => texts.map((await import('soundpost')).fromServer)"
     assert await page.evaluate(translate, [*messages]) == [*messages.values()]
@@ -119,7 +120,7 @@ SHOW = """(hash) => new Promise((shown) => {
   import("soundpost").then(({ go, refresh }) => (hash === location.hash ? refresh() : go(hash)));
 }).then(() => null)"""
 UNTRANSLATED = r"Soundpost|MP3|kbit/s|kHz|[KMG]iB|\d B\b|YYYY-MM-DD"
-DEVICES = r"Chrome|Linux|Mac|Windows|Python/\S+ aiohttp/\S+"
+PROGRAMS = r"\S*\d\.\d\S*|Chrome|Linux|Mac|Windows|Python/\S+ aiohttp/\S+"
 PLACES = r"(https?:/)?/\S+|\{\w+(:02)?\}|\{\".*\}|soundpost[\w-]+"
 
 
@@ -129,7 +130,7 @@ class Walk:
     def __init__(self, page, names):
         self.page, self.found = page, {}
         alone = rf"^({'|'.join(names)})( · Soundpost)?$"
-        self.allowed = re.compile(f"{alone}|{UNTRANSLATED}|{DEVICES}|{PLACES}|{USERNAME}")
+        self.allowed = re.compile(f"{alone}|{UNTRANSLATED}|{PROGRAMS}|{PLACES}|{USERNAME}")
 
     async def read(self):
         await expect(self.page.locator(".cell.waiting")).to_have_count(0)
@@ -215,6 +216,10 @@ async def test_no_screen_has_text_that_is_not_translated(start_server, music, or
             await walk.show(re.sub(r":\w+", str(value), route))
     for path in ["/search?q=潮", "/nowhere"]:
         await walk.show(path)
+
+    await walk.show("/manage/health")
+    await expect(page.get_by_text("数据文件夹", exact=True)).to_be_visible()  # its checks come late
+    await walk.read()
 
     for item in ["Language", "Playback settings", "Keyboard shortcuts"]:
         await walk.open("Appearance and account", item)

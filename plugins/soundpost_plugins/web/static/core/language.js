@@ -80,8 +80,8 @@ function filled(text, values) {
 
 /**
  * What the server has worded, such as an error or a setting's help, in the user's language if that
- * is known. A placeholder matches anything, and only `{reason}` is translated in its turn.
- * A key that ends in `##` and the `note` comes first.
+ * is known. `{count}` matches a number and other placeholders anything. Only `{reason}` is
+ * translated in its turn. A key that ends in `##` and the `note` comes first.
  */
 export function fromServer(english, note) {
   const exact = known.server.get(`${english}##${note}`) ?? known.server.get(english);
@@ -114,6 +114,7 @@ function fit(message, { text, fixed, names }) {
     values[name] = message.slice(start, end);
     start = end + after.length;
   }
+  if ("count" in values && !/^[\d,.]+$/.test(values.count)) return null;
   const begins = fixed[0] ? 0 : values[names[0]].length;
   return { text, values, begins, weight: fixed.join("").length };
 }
