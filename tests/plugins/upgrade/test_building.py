@@ -32,8 +32,9 @@ def test_a_release_has_its_dependencies_and_their_sums(built):
 
 
 def test_other_kinds_and_platforms_join_the_manifest_but_a_repeated_version_does_not(
-    built, tmp_path
+    built, tmp_path, monkeypatch
 ):
+    monkeypatch.setenv("PIP_NO_BUILD_ISOLATION", "0")  # so pip spells yes; `built` was isolated
     site = shutil.copytree(built, tmp_path / "site")
     wheels = ["--wheels", folder_of(built)]
     manifest = site / "manifest.json"

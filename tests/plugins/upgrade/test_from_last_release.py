@@ -25,7 +25,7 @@ def base_install(cli, tmp_path):
         if not list(importlib.metadata.distributions(name=re.match(r"[\w-]+", each)[0]))
     ]
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", base]
-    subprocess.run([*install, "--no-deps", source], check=True)
+    subprocess.run([*install, "--no-deps", "--no-build-isolation", source], check=True)
     if missing:
         subprocess.run([*install, *missing], check=True)
     cli.import_first(base)
