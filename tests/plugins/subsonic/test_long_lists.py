@@ -1,7 +1,7 @@
 import json
 
 from soundpost import PIECE
-from soundpost_plugins.subsonic.ids import REMOTE_FOLDER
+from soundpost_plugins.subsonic.ids import directory_id
 
 
 async def test_lists_in_pieces_are_those_that_are_sent_whole(server, connect, monkeypatch):
@@ -23,7 +23,7 @@ async def test_lists_in_pieces_are_those_that_are_sent_whole(server, connect, mo
         "getPlaylist": {"id": playlist},
         "getAlbum": {"id": f"album-{album}"},
         "getMusicDirectory": {"id": f"album-{album}"},
-        "getMusicDirectory.view": {"id": REMOTE_FOLDER},
+        "getMusicDirectory.view": {"id": directory_id(b"", b"")},
         "getStarred2": {},
         "getPlayQueue": {},
     }
