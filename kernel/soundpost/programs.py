@@ -49,7 +49,7 @@ class _Process(AsyncExitStack):
 
     async def start(self, command: Sequence[str], **options: Any) -> Popen[bytes]:
         """Not asyncio's way, since a start hangs while a file on a frozen FUSE share is open."""
-        starting = start_in_thread(Popen, command, bufsize=0, stdout=PIPE, **options)
+        starting = start_in_thread(lambda: Popen[bytes](command, 0, stdout=PIPE, **options))
         try:
             process: Popen[bytes] = await asyncio.wrap_future(starting)
         except asyncio.CancelledError:
