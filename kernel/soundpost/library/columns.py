@@ -34,11 +34,15 @@ class Test(NamedTuple):
 
 
 def among(id: str, column: str, table: str, test: Test | str) -> Test:
-    """That `id` is in a column of the rows that pass. `IS TRUE` hides their other indexes."""
+    """That `id` is in a column of the rows that pass.
+
+    `IS TRUE` hides their other indexes, and `OFFSET` keeps PostgreSQL from reading them all ahead.
+    """
     leading, of_row = (test, test) if isinstance(test, str) else test
     return Test(
         f"{id} IN (SELECT {column} FROM {table} WHERE {leading})",
-        f"EXISTS (SELECT 1 FROM {table} WHERE {column} = {id} AND ({of_row}) IS TRUE)",
+        f"EXISTS (SELECT 1 FROM {table} WHERE {column} = {id} AND ({of_row}) IS TRUE "
+        "LIMIT 1 OFFSET 0)",
     )
 
 

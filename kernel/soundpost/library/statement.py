@@ -165,7 +165,10 @@ class Statement:
             case Not(opposite):  # a test of what is unknown gives NULL, and so would its NOT
                 return f"({self._of_row(opposite)}) IS NOT TRUE"
             case RowByRow(inner):
-                return f"({self._of_row(inner)}) IS TRUE"  # no index is used for that
+                # Neither uses an index. The first nests less, which SQLite's parser needs, and the
+                # second keeps PostgreSQL from guessing that few rows pass.
+                sql = self._of_row(inner)
+                return f"({sql}) IS TRUE" if on_sqlite() else f"COALESCE({sql}, FALSE)"
             case Beyond(order, keys):
                 columns = ", ".join(self.sort_key(name.lstrip("-")) for name in order)
                 later = "<" if order[0].startswith("-") else ">"
