@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from array import array
 from collections import Counter, defaultdict
 from itertools import groupby
 from operator import itemgetter
@@ -184,7 +185,8 @@ def _read_history(database: Database, export: Export, people: dict[str, Person])
     plays = database.rows("scrobbles", columns, order="1, 2, 3")
     for (user, id), rows in groupby(plays, itemgetter(0, 1)):
         if user in people and id in export.tracks:
-            marks, times = people[user].songs.get(id, Marks()), tuple(float(row[2]) for row in rows)
+            marks = people[user].songs.get(id, Marks())
+            times = array("d", [float(row[2]) for row in rows])  # half the memory of a tuple
             count = max(marks.play_count, len(times))
             people[user].songs[intern(id)] = evolve(marks, history=times, play_count=count)
 

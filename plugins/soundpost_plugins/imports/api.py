@@ -3,6 +3,7 @@
 Times are seconds since the epoch, and lengths are seconds. What is unknown stays blank.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from attrs import Factory, field, frozen
@@ -33,7 +34,7 @@ class ServerAccount:
     password: str = field(repr=False)
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, weakref_slot=False)
 class Track:
     """A song as the other program knows it.
 
@@ -69,7 +70,7 @@ class Release:
     tracks: list[str] = Factory(list)
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, weakref_slot=False)
 class Marks:
     """What one person made of a song, an album or an artist. `rating` is from 0 to 5.
 
@@ -83,7 +84,7 @@ class Marks:
     rated_at: float | None = None
     play_count: int = 0
     played_at: float | None = None
-    history: tuple[float, ...] = ()
+    history: Sequence[float] = ()
     position_ms: int | None = None
     comment: str = ""
     bookmarked_at: float | None = None
