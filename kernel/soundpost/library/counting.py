@@ -67,7 +67,8 @@ def changing() -> Iterator[None]:
     if _write.taken_out is not None:
         yield
         return
-    _write.taken_out, _write.change = (taken_out := {"song": set(), "album": set()}), Counter()
+    taken_out: dict[Counted, set[int]] = {"song": set(), "album": set()}
+    _write.taken_out, _write.change = taken_out, Counter()
     try:
         yield
         for subject, ids in taken_out.items():

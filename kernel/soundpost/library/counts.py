@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from attrs import frozen
 
 from soundpost.library import audiences, counting
 from soundpost.library.columns import CLASS_FIELDS, YEAR_FIELDS
@@ -29,7 +31,8 @@ _LISTED = frozenset(field.name for field in fields_that_are("listed"))
 _ROLES = frozenset(field.name for field in fields_that_are("credited"))
 
 
-class Counts(NamedTuple):
+@frozen
+class Counts:
     """Those of the songs, albums or copies of a viewer that pass some tests of the counts' rows."""
 
     subject: str

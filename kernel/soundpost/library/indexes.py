@@ -10,8 +10,9 @@ BY_ALBUM = ("album", "album_id", "place")
 CLASS = ("audience", "seen_by", "type", "kind")
 """The columns that most lists of songs test. A library has few combinations of them."""
 
+_Orders = Mapping[tuple[str, ...], str]  # the fields of each, and the columns that hold them
 _BY_ALBUM = "order_album, COALESCE(album_id, 0), place"
-_OF_SONGS = {
+_OF_SONGS: _Orders = {
     ("title",): "order_title",
     BY_ALBUM: _BY_ALBUM,
     ("artist", *BY_ALBUM): f"order_artist, {_BY_ALBUM}",
@@ -19,14 +20,14 @@ _OF_SONGS = {
     ("year", *BY_ALBUM): f"year, {_BY_ALBUM}",
     **{(name,): name for name in ("duration", "updated_at", "modified_ns", "search_name")},
 }
-_OF_ALBUMS = {
+_OF_ALBUMS: _Orders = {
     ("name",): "order_name",
     ("artist", "name"): "order_artist, order_name",
     ("artist", "first_date"): "order_artist, first_date",
     ("year", "first_date"): "year, first_date",
     **{(name,): name for name in ("added_at", "first_date", "search_name")},
 }
-_OF_ARTISTS = {("name",): "order_name", ("search_name",): "search_name"}
+_OF_ARTISTS: _Orders = {("name",): "order_name", ("search_name",): "search_name"}
 ORDERS = {
     subject: {("id",), *((*fields, "id") for fields in orders)}
     for subject, orders in {"song": _OF_SONGS, "album": _OF_ALBUMS, "artist": _OF_ARTISTS}.items()
@@ -98,7 +99,7 @@ def _definitions(table: str) -> dict[str, str]:
     return definitions
 
 
-def _named(orders: Mapping[tuple[str, ...], str], form: str) -> dict[str, str]:
+def _named(orders: _Orders, form: str) -> dict[str, str]:
     return {"_".join(fields[:2]): form.format(columns) for fields, columns in orders.items()}
 
 

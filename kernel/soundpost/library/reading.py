@@ -7,7 +7,9 @@ import random
 import re
 from collections.abc import Callable, Hashable, Sequence
 from math import isqrt
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
+
+from attrs import evolve, frozen
 
 from soundpost.library import counting, counts, memory, revisions
 from soundpost.library.counts import ENDLESS
@@ -25,7 +27,8 @@ _MOSTLY_BLANK = frozenset({"starred_at", "rating", "play_count", "played_at", *S
 _READS_MARKS = re.compile(r"(?:JOIN|FROM) mark\b")
 
 
-class Reading(NamedTuple):
+@frozen
+class Reading:
     subject: str
     viewer: Viewer
     with_missing: bool
@@ -48,9 +51,9 @@ class Reading(NamedTuple):
         # What a list leaves out, such as the songs of hidden playlists, is usually little.
         left_out = [t for t in self.tests if isinstance(t, Not) and not counts.is_of_class(t)]
         rest = [test for test in self.tests if not any(test is each for each in left_out)]
-        if left_out and (stored := self._replace(tests=rest).stored()):
+        if left_out and (stored := evolve(self, tests=rest).stored()):
             either = AnyOf(*(test.criterion for test in left_out))
-            return stored.count() - self._replace(tests=[*rest, either]).count()
+            return stored.count() - evolve(self, tests=[*rest, either]).count()
         return (
             self._count() if any(map(names_rows, self.tests)) else self.keep("count", self._count)
         )
@@ -73,7 +76,7 @@ class Reading(NamedTuple):
         if total <= STRIDE and not self.stored():  # counting has just read them all
             return self._fetch(self.plan().criteria, fields, start, stop)
         if start > total - stop:
-            backwards = self._replace(order=tuple(map(_reversed, self.order)))
+            backwards = evolve(self, order=tuple(map(_reversed, self.order)))
             return backwards.rows_of_total(fields, total - stop, total - start, total)[::-1]
         return self._in_runs(fields, start, stop)
 
@@ -83,8 +86,8 @@ class Reading(NamedTuple):
         is_narrow = any(test == is_set or names_rows(test) for test in self.tests)
         if is_narrow or is_set.field not in _MOSTLY_BLANK:
             return self._window(fields, start, stop)
-        filled = self._replace(tests=[*self.tests, is_set])
-        blank = self._replace(tests=[*self.tests, ~is_set], order=self.order[1:])
+        filled = evolve(self, tests=[*self.tests, is_set])
+        blank = evolve(self, tests=[*self.tests, ~is_set], order=self.order[1:])
         first, second = (filled, blank) if self.order[0].startswith("-") else (blank, filled)
         if len(rows := first.rows(fields, start, stop)) == stop - start:
             return rows
