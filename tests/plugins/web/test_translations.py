@@ -129,7 +129,8 @@ class Walk:
 
     def __init__(self, page, names):
         self.page, self.found = page, {}
-        alone = rf"^({'|'.join(names)})( · Soundpost)?$"
+        name = f"({'|'.join(names)})"
+        alone = rf"(^|：){name}(, {name})*( · Soundpost)?$"
         self.allowed = re.compile(f"{alone}|{UNTRANSLATED}|{PROGRAMS}|{PLACES}|{USERNAME}")
 
     async def read(self):
