@@ -21,7 +21,7 @@ from soundpost_launcher.arguments import data_dir_from
 T = TypeVar("T")
 INTERRUPTED = 130
 # A play takes the GIL some twenty times, and would wait Python's usual 5 ms for it each time.
-GIL_TURN = 0.0001
+GIL_TURN = 0.0005
 
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
