@@ -63,7 +63,7 @@ def _finished(viewer: Viewer, period: Period) -> Any:
 
 def _heard(viewer: Viewer, period: Period) -> Any:
     """Play counts also hold the plays with no time, which belong to no shorter period."""
-    columns: tuple[Any, Any, Any]
+    columns: tuple[Any, ...]
     if period == Period():
         own = (MarkRow.user == viewer.user_id) & (MarkRow.kind == "song") & (MarkRow.play_count > 0)
         rows, columns = (
