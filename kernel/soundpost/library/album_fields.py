@@ -36,6 +36,7 @@ def album_columns(name: str, artist: str, year: int, tracks: Sequence[Track]) ->
     if not tags.get("date", "").startswith(str(year)):  # its songs disagree, or one was edited
         tags.pop("date", None)
     first_date = tags.get("original_date") or tags.get("date") or str(year or "")
+    first_date = first_date and first_date.zfill(4)  # so that it sorts as its year does
     return {
         "order_name": sort_key(name, tags.get("album_sort", "")),
         "first_date": first_date,

@@ -14,8 +14,8 @@ from soundpost.library.dates import Clock
 from soundpost.library.fields import FIELDS, Field
 from soundpost.library.names import artist_id, tag_key
 from soundpost.library.schema import AlbumRow, ArtistRow, CopyRow, CountRow, MarkRow, SongRow
+from soundpost.library.sorting import folded_key
 from soundpost.library.values import AUDIO_FIELDS, SOURCE_FIELDS
-from soundpost.text import fold
 
 _TYPES: dict[str, type] = {"TEXT": str, "BLOB": bytes, "BOOL": bool, "DOUBLE": float}
 _IN_SQL = {str: "TEXT", int: "BIGINT", float: "DOUBLE PRECISION", bool: "BOOLEAN"}
@@ -55,7 +55,7 @@ class Values(NamedTuple):
     sql: str = ""
     shown: str = ""  # for a group of rows with the same `sql`, if not that itself
     text_test: Test | None = None  # with {} for a `LIKE` of the folded value
-    folded_as: Callable[[str], str] = fold
+    folded_as: Callable[[str], str] = folded_key
 
 
 class Column(NamedTuple):

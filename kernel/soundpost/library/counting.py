@@ -160,21 +160,18 @@ def _count_songs(ids: list[int], cells: Counter[Cell]) -> None:
 def _count_files(song_ids: list[int], cells: Counter[Cell]) -> None:
     """A file counts in its music folder, and in every folder above it."""
     folders = Counter(
-        (root, path.rpartition(SEPARATOR)[0], audience, seen_by)
+        (root, path.rpartition(SEPARATOR)[0], (audience, seen_by, "", "", False))
         for root, path, audience, seen_by in sql_rows_in(_FILES, song_ids)
     )
-    below = Counter[tuple[bytes, bytes, int, int]]()
-    for (root, inside, audience, seen_by), amount in folders.items():
-        cells["copy", "root", "", root.decode("latin-1"), audience, seen_by, "", "", False] += (
-            amount
-        )
+    below = Counter[tuple[bytes, bytes, Cell]]()
+    for (root, inside, of), amount in folders.items():
+        cells["copy", "root", "", root.decode("latin-1"), *of] += amount
         parent = b""
         for name in os.path.join(root, inside).rstrip(SEPARATOR).split(SEPARATOR):
-            below[parent, name, audience, seen_by] += amount
+            below[parent, name, of] += amount
             parent += name + SEPARATOR
-    for (parent, name, audience, seen_by), amount in below.items():
-        folder = folder_key(parent), name.decode("latin-1")
-        cells["copy", "folder", *folder, audience, seen_by, "", "", False] += amount
+    for (parent, name, of), amount in below.items():
+        cells["copy", "folder", folder_key(parent), name.decode("latin-1"), *of] += amount
 
 
 def _count_albums(ids: list[int], cells: Counter[Cell]) -> None:

@@ -8,9 +8,10 @@ from typing import Any
 from soundpost.library.fields import FIELDS, NAME_SEPARATOR, fields_that_are
 from soundpost.library.grouping import VARIOUS_ARTISTS, lead_artist
 from soundpost.library.order import place_on_album
+from soundpost.library.remote import LONGEST_DURATION
 from soundpost.library.schema import SongRow
 from soundpost.library.search import search_columns
-from soundpost.library.sorting import sort_key
+from soundpost.library.sorting import folded_key, sort_key
 from soundpost.library.values import Source
 from soundpost.text import display_path, fold, split_names
 
@@ -116,6 +117,7 @@ def complete_song(song: Row, copies: Sequence[Row]) -> Row:
     for name, blank in _IN_COLUMNS.items():
         song[name] = said.pop(name, blank)
     is_file = best["relative_path"] is not None
+    duration = (0 if is_file else origin["duration"] or lead["duration"]) or best["duration"]
     song.update(
         lead_id=lead["id"],
         copy_id=best["id"],
@@ -123,17 +125,17 @@ def complete_song(song: Row, copies: Sequence[Row]) -> Row:
         kind=song["kind"] or "music",
         type="radio" if song["kind"] == "radio" else "local" if is_file else "remote",
         missing=bool(best["missing"]),
-        duration=(0 if is_file else origin["duration"] or lead["duration"]) or best["duration"],
+        duration=duration if duration <= LONGEST_DURATION else 0.0,  # a damaged file may say any
         modified_ns=origin["modified_ns"],
         cover=edits.get("cover", next(filter(None, pictures), song["fetched_cover"])),
         folder_cover=lead["folder_cover"],
         has_lyric_file=any(copy["has_lyric_file"] for copy in own),
-        sort_title=fold(song["title"]),
-        sort_artist=fold(song["artist"]),
-        sort_album=fold(song["album"]),
+        sort_title=folded_key(song["title"]),
+        sort_artist=folded_key(song["artist"]),
+        sort_album=folded_key(song["album"]),
         order_title=sort_key(song["title"], said.get("title_sort", "")),
         order_album=sort_key(song["album"], said.get("album_sort", "")),
-        order_genre=fold(song["genre"]),
+        order_genre=folded_key(song["genre"]),
         first_year=said.get("original_year") or song["year"],
         **found_by,
         tags=said,

@@ -9,7 +9,7 @@ from typing import Any
 from soundpost.library import revisions
 from soundpost.library.schema import ArtistRow
 from soundpost.library.search import search_columns
-from soundpost.library.sorting import sort_key
+from soundpost.library.sorting import folded_key, indexable, sort_key
 from soundpost.tables import raw_rows_in, sql_rows, sql_rows_in
 from soundpost.text import fold
 
@@ -37,7 +37,7 @@ def artist_id(name: str) -> int:
 @lru_cache(maxsize=1024)
 def tag_key(value: str) -> str:
     """The same for `Hip-Hop` and `hip hop`, which are one genre."""
-    return fold(fold(value).replace("-", " "))
+    return folded_key(fold(indexable(value)).replace("-", " "))
 
 
 def remember_artists(names: Iterable[str]) -> None:
@@ -46,7 +46,7 @@ def remember_artists(names: Iterable[str]) -> None:
     query = ArtistRow.select(ArtistRow.id, ArtistRow.name)
     known = dict(raw_rows_in(query, ArtistRow.id, spellings))
     rows: list[tuple[Any, ...]] = [
-        (name, fold(name), *search_columns(name).values(), id)
+        (name, folded_key(name), *search_columns(name).values(), id)
         for id, name in spellings.items()
         if known.get(id) != name
     ]

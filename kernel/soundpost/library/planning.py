@@ -123,8 +123,9 @@ class Planner(NamedTuple):
                 case _ if first == "first_date" and fields_in(test) & YEAR_FIELDS:
                     stored = counts.stored(self.subject, self.viewer, [test])
                     if years := stored and stored.amounts("years", ["first_year"]):
-                        yield Where(first, "at_least", str(years[0][0] or ""))
-                        yield Where(first, "below", f"{years[-1][0] + 1:04}")
+                        earliest, latest = years[0][0], years[-1][0]
+                        start = f"{earliest:04}" if earliest else ""
+                        yield Where(first, "between", (start, f"{latest:04}-99"))
 
     def _has_index(self, field: str) -> bool:
         if self.subject == "song" and field in SPARSE:

@@ -6,8 +6,9 @@ Everything here runs inside a transaction.
 import random
 import re
 from collections.abc import Callable, Hashable, Sequence
+from hashlib import blake2b
 from math import isqrt
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
@@ -25,6 +26,12 @@ STRIDE = 500
 DRAWN_AT_ONCE = 500
 _MOSTLY_BLANK = frozenset({"starred_at", "rating", "play_count", "played_at", *SPARSE})
 _READS_MARKS = re.compile(r"(?:JOIN|FROM) mark\b")
+
+
+class Stamp(NamedTuple):
+    question: bytes  # a digest, since criteria may name any number of ids
+    revision: Hashable  # of all that the answer is read from
+    can_keep: bool  # not in the midst of a change, nor if a plugin's table decides the answer
 
 
 @frozen
@@ -54,9 +61,8 @@ class Reading:
         if left_out and (stored := evolve(self, tests=rest).stored()):
             either = AnyOf(*(test.criterion for test in left_out))
             return stored.count() - evolve(self, tests=[*rest, either]).count()
-        return (
-            self._count() if any(map(names_rows, self.tests)) else self.keep("count", self._count)
-        )
+        is_quick = any(map(names_rows, self.tests))
+        return self._count() if is_quick else self.keep("count", self._count)
 
     def _count(self) -> int:
         statement = self.statement(self.plan().criteria)
@@ -95,25 +101,28 @@ class Reading:
         return rows + second.rows(fields, max(start - before, 0), stop - before)
 
     def _window(self, fields: Sequence[str], start: int, stop: int) -> list[Any]:
-        plan = self.plan(stop - start + min(start, STRIDE))
-        if not (plan.walks and start >= STRIDE and (stamp := self._stamp_to_keep_by("landmarks"))):
+        """A late page goes on from the last landmark before it."""
+        plan, passed = self.plan(stop - start + min(start, STRIDE)), start - start % STRIDE
+        if not (passed and plan.walks and (stamp := self.stamp()).can_keep):
             return self._fetch(plan.criteria, fields, start, stop)
-        landmarks, needed = list(memory.recall(*stamp) or ()), start // STRIDE
-        while len(landmarks) < needed:
+        if not (keys := self._landmark(plan, passed // STRIDE, stamp)):
+            return []
+        later = [*plan.criteria, Beyond(self.order, keys)]
+        return self._fetch(later, fields, start - passed, stop - passed)
+
+    def _landmark(self, plan: Plan, strides: int, stamp: Stamp) -> tuple[Any, ...] | None:
+        """The sort keys of the row that ends so many strides, or None if the list is shorter."""
+        key = "landmarks", stamp.question
+        landmarks = list(memory.recall(key, stamp.revision) or ())
+        while len(landmarks) < strides:
             later = [Beyond(self.order, keys) for keys in landmarks[-1:]]
             statement = self.statement([*plan.criteria, *later])
             sql = self._sorted(statement, [statement.sort_key(n.lstrip("-")) for n in self.order])
             if not (found := sql_rows(f"{sql} LIMIT 1 OFFSET {STRIDE - 1}", *statement.values)):
                 break
             landmarks += found
-        memory.keep(*stamp, landmarks)
-        if len(landmarks) < needed:
-            return []
-        criteria, passed = (
-            [*plan.criteria, Beyond(self.order, landmarks[needed - 1])],
-            needed * STRIDE,
-        )
-        return self._fetch(criteria, fields, start - passed, stop - passed)
+        memory.keep(key, stamp.revision, landmarks)
+        return landmarks[strides - 1] if strides <= len(landmarks) else None
 
     def _fetch(
         self, criteria: Sequence[Criterion], fields: Sequence[str], start: int, stop: int
@@ -147,27 +156,23 @@ class Reading:
             found.update(dict.fromkeys(id for id in ids if id in passing))
         return list(found)[:most]
 
-    def stamp(self, *, with_marks: bool = False) -> tuple[Hashable, Hashable, bool]:
-        """What is asked, the revisions of what that reads, and whether it reads anything else."""
+    def stamp(self, *, with_marks: bool = False) -> Stamp:
         statement, tokens = self.statement(self.tests), revisions.current()
         if "all_marks" not in (sql := self._sorted(statement, [statement.field("id")])):
             user = self.viewer.user_id if with_marks or _READS_MARKS.search(sql) else None
             tokens = {of: token for of, token in tokens.items() if of in (revisions.SONGS, user)}
-        return (sql, tuple(statement.values)), frozenset(tokens.items()), statement.reads_others
+        if not (is_settled := counting.are_settled()):  # the stored token is still the old one
+            tokens[revisions.SONGS] = revisions.new_token()
+        question = blake2b(repr((sql, statement.values)).encode(), digest_size=16).digest()
+        return Stamp(question, frozenset(tokens.items()), is_settled and not statement.reads_others)
 
     def keep(self, name: Hashable, function: Callable[[], T], *, with_marks: bool = False) -> T:
-        if not (stamp := self._stamp_to_keep_by(name, with_marks=with_marks)):
+        if not (stamp := self.stamp(with_marks=with_marks)).can_keep:
             return function()
-        result: T | None = memory.recall(*stamp)
+        result: T | None = memory.recall(key := (name, stamp.question), stamp.revision)
         if result is None:
-            memory.keep(*stamp, result := function())
+            memory.keep(key, stamp.revision, result := function())
         return result
-
-    def _stamp_to_keep_by(
-        self, name: Hashable, *, with_marks: bool = False
-    ) -> tuple[Hashable, Hashable] | None:
-        asked, revision, reads_others = self.stamp(with_marks=with_marks)
-        return None if reads_others or not counting.are_settled() else ((name, asked), revision)
 
 
 def _reversed(field: str) -> str:

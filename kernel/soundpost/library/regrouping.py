@@ -20,8 +20,9 @@ from soundpost.library.names import artist_id, artist_keys, remember_artists
 from soundpost.library.schema import AlbumCreditRow, AlbumRow, SongRow
 from soundpost.library.search import search_columns
 from soundpost.library.siblings import Place, beside_namesakes, with_siblings
+from soundpost.library.sorting import folded_key
 from soundpost.tables import Counter, raw_rows_in, write_in_bulk
-from soundpost.text import display_path, fold
+from soundpost.text import display_path
 
 
 def regroup(places: Collection[Place], album_ids: Collection[int]) -> set[int]:
@@ -131,8 +132,8 @@ def _describe(tracks: list[Track], *, alone: bool) -> dict[str, Any]:
         "duration": sum(track.duration for track in tracks),
         "added_at": min(track.added_at for track in tracks),
         "folder": folder,
-        "sort_name": fold(name),
-        "sort_artist": fold(artist),
+        "sort_name": folded_key(name),
+        "sort_artist": folded_key(artist),
         "kind": tracks[0].kind if len({track.kind for track in tracks}) == 1 else "music",
         **search_columns(name, [artist]),
         **album_columns(name, artist, year, tracks),

@@ -9,9 +9,13 @@ SONGS = 0
 
 def advance(of: int) -> None:
     """`of` is `SONGS`, or the id of the user whose marks have changed."""
-    # A counter would give one number to a write that is rolled back, and to the next.
     replace = "ON CONFLICT (id) DO UPDATE SET token = excluded.token"
-    sql_rows(f"INSERT INTO revision (id, token) VALUES (?, ?) {replace}", of, secrets.randbits(62))
+    sql_rows(f"INSERT INTO revision (id, token) VALUES (?, ?) {replace}", of, new_token())
+
+
+def new_token() -> int:
+    """A counter would give one number to a write that is rolled back, and to the next."""
+    return secrets.randbits(62)
 
 
 def current() -> dict[int, int]:

@@ -22,6 +22,7 @@ from soundpost.library.names import (
     tag_key,
 )
 from soundpost.library.schema import CopyRow, CreditRow, SongRow, SortNameRow, TagRow
+from soundpost.library.sorting import indexable
 from soundpost.library.values import Lyrics
 from soundpost.tables import Table, sql_rows_in
 
@@ -107,12 +108,12 @@ def index(songs: Sequence[Row]) -> None:
         said, id = {} if song["missing"] else said_of(song), song["id"]
         for name in _LISTED.intersection(said):
             for value in filter(None, FIELDS[name].split(said[name])):
-                tags.setdefault((id, name, tag_key(value)), value)
+                tags.setdefault((id, name, tag_key(value)), indexable(value))
         for role, people in groupby(credits_in(said), attrgetter("role")):
             for position, credit in enumerate(people):
                 credits.setdefault((id, role, artist_id(credit.name)), position)
         for name, sort_as in sort_names_in(said):
-            sort_names.setdefault((id, artist_id(name)), sort_as)
+            sort_names.setdefault((id, artist_id(name)), indexable(sort_as))
             sorted_names.add(name)
         leads[id] = next(iter(names_in(said, "artist")), "")
     TagRow.insert_rows(["song_id", "name", "key", "value"], _flat(tags))

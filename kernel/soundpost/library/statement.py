@@ -37,9 +37,9 @@ from soundpost.library.search import (
     phrases,
     words_of,
 )
+from soundpost.library.sorting import folded_key
 from soundpost.library.viewing import in_scope, subject_for
 from soundpost.tables import current, on_sqlite
-from soundpost.text import fold
 
 _COMPARISONS = {"is": "=", "above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 # With a bare `LIKE ?`, SQLite would compile the statement anew for each pattern.
@@ -260,7 +260,7 @@ class Statement:
             return self._form(column.values.test).format(f"= {slot}")
         test = f"{column.sql} {_COMPARISONS[where.operator]} {self._slot(value)}"
         if where.operator == "is" and column.folded:  # that is the one with an index
-            return f"({test} AND {column.folded} = {self._slot(fold(value))})"
+            return f"({test} AND {column.folded} = {self._slot(folded_key(value))})"
         return test
 
     def _is_in(self, column: Column, values: Any) -> str:
@@ -295,7 +295,7 @@ class Statement:
             like = self._like(index.folded_as(text), *ends)
             tests.append(self._form(index.text_test).format(like))
         if column.folded:
-            tests.append(f"{column.folded} {self._like(fold(text), *ends)}")
+            tests.append(f"{column.folded} {self._like(folded_key(text), *ends)}")
         if not tests or not text:  # an index has no row for a blank
             whole = column.sql
             if column.several:

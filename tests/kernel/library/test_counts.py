@@ -9,7 +9,7 @@ from soundpost import Invalid, library
 from soundpost.library import OWNER, Where
 from soundpost.tables import sql_rows
 from support.changes import LIMITS, change
-from support.copies import link
+from support.copies import file, link
 
 MUSIC = ~Where("is_spoken", "is_set")
 TESTS = [
@@ -92,3 +92,35 @@ async def test_a_wrong_count_is_found_and_mended(add, read, write):
     assert await read(library.miscounts) == ["song genre folk Folk: 0 is stored, and there are 1"]
     await write(library.count_afresh)
     assert await read(library.miscounts) == []
+
+
+async def test_a_stamp_follows_what_an_open_writer_has_done(kernel, read):
+    def work(writer):
+        writer.add([link("one")])
+        return library.songs().stamp()
+
+    assert await read(library.songs().stamp) != await kernel.songs.change(work)
+
+
+async def test_a_stamp_is_small_whatever_is_asked(read):
+    stamp = await read(library.songs().where(~Where("id", "in", range(50_000))).stamp)
+    assert len(repr(stamp)) < 500
+
+
+async def test_a_damaged_files_length_counts_as_unknown(add, read):
+    await add(file("one.ogg", duration=2**63 / 48_000), file("two.ogg", duration=5.0))
+    assert await read(lambda: library.songs().totals(("sum", "duration"))) == [(5.0,)]
+
+
+async def test_the_longest_names_fit_every_index(add, read):
+    dice = random.Random(0)  # so that PostgreSQL cannot compress them
+    names = "title artist album genre work composer artist_sort".split()
+    said = {n: "".join(chr(dice.randrange(0xAC00, 0xD7A3)) for _ in range(1000)) for n in names}
+    [id] = await add(file("Long/one.mp3", **said))
+    [song] = await read(library.songs().all)
+    assert (song.title, song.genre) == (said["title"], said["genre"])
+    [(shown, _)] = await read(lambda: library.songs().totals(("count", "id"), by=["genre"]))
+    for field, value in [*said.items(), ("genre", shown)]:
+        for operator in ("is", "matches", "begins_with"):
+            theirs = library.songs().where(Where(field, operator, value))
+            assert (await read(theirs.ids), await read(theirs.count)) == ([id], 1), field
