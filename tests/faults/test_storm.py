@@ -15,7 +15,7 @@ import pytest
 from support.storm import PEOPLE, Storm, Unanswered
 
 WORK = [Storm.scan, Storm.merge, Storm.import_playlist, Storm.write_tags, Storm.organise]
-LONGEST_LIFE = {Storm.import_playlist: 2}  # seconds; the others write from their first moment
+LONGEST_LIFE = 0.6  # seconds, from when the work begins to write
 KILLS = int(os.environ.get("KILLS", 0))
 ROUNDS = 25 if KILLS else len(WORK)  # on one library, so that its checks stay quick
 SEEDS = range(KILLS // ROUNDS or 2)
@@ -36,9 +36,11 @@ async def under_way(storm, work, *servers):
         storm.listen(servers[n % len(servers)], person, storm.draw.random())
         for n, person in enumerate(PEOPLE)
     ]
-    life = storm.draw.uniform(0, LONGEST_LIFE.get(work, 0.6))
+    life = storm.draw.uniform(0, LONGEST_LIFE)
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(until_cut(job)) for job in jobs]
+        if work is Storm.import_playlist:
+            await storm.import_shows(servers[0])
         await asyncio.sleep(life)
         yield
         storm.is_over = True
@@ -48,6 +50,7 @@ async def under_way(storm, work, *servers):
 
 
 async def check(storm, cli, server):
+    storm.ledger.writes["imports taken back"] += "The import is taken back" in server.err
     assert (await storm.scanned(server))["status"] == "completed"
     storm.ledger.settle(await storm.facts(server))
     await cli.run("doctor")  # the database's own check, and each stored count against a recount
@@ -83,7 +86,8 @@ async def test_nor_with_two_servers_whose_database_crashes(postgres, cli, music,
                 await asyncio.to_thread(postgres.cluster.start)
             assert await server.stop(signal.SIGKILL) == -signal.SIGKILL
         assert "Traceback" not in server.err + other.err
-        await check(storm, cli, server := await serve("one"))
+        await storm.no_import_is_left(server := await serve("one"))
+        await check(storm, cli, server)
         storm.ledger.settle(await storm.facts(other))
     assert storm.ledger.writes["acknowledged"]
     print(ROUNDS, "kills:", dict(storm.ledger.writes))

@@ -5,7 +5,7 @@ import itertools
 import random
 import subprocess
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from support.transcoding import FFMPEG, files_in
 PEOPLE = (USERNAME, "mia", "leo")
 FORMATS = ("mp3", "flac", "m4a", "ogg")
 PATTERNS = ("Shelf/{album}/{track:02}", "Crate/{artist} - {album}/{track}")
-SONGS, ARRIVING, IMPORTED = 12, 6, 50
+SONGS, ARRIVING, IMPORTED = 12, 6, 3000  # so many that an import takes several turns
 LONG_AGO = 10**9
 
 
@@ -146,6 +146,20 @@ class Storm:
         while not self.is_over:
             await self._import(server, f"Imported {next(self._numbers)}")
 
+    async def import_shows(self, server):
+        """Wait until an import has committed something."""
+        before = (await self.call(server, USERNAME, "GET /wanted", limit=1))["total"]
+        await self._until(server, "GET /wanted?limit=1", lambda now: now["total"] != before)
+
+    async def no_import_is_left(self, server):
+        """Another server may be the one that takes it back. Until then there is no backup."""
+
+        async def can_back_up():
+            with suppress(Unanswered):
+                return await self.call(server, USERNAME, "GET /playlists/export")
+
+        await until(can_back_up, timeout=60)
+
     async def _import(self, server, name):
         wanted = (f"{name},Lost {name} {n},Nobody {n}" for n in range(IMPORTED))
         table = "\n".join(["Playlist name,Track name,Artist name", *wanted])
@@ -221,6 +235,8 @@ class Storm:
         facts["list",] = (await ask(f"GET /playlists/{self._lists[person]}/song-ids"))["ids"]
         for each in (await ask("GET /playlists", keyword="Imported", limit=0))["playlists"]:
             facts["imported", each["name"]] = await self._wanted_in(ask, each["id"])
+        imported = sum(count for fact, count in facts.items() if fact[0] == "imported")
+        assert (await ask("GET /wanted", limit=1))["total"] == imported
         return facts
 
     async def _wanted_in(self, ask, playlist):

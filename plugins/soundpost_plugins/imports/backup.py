@@ -11,9 +11,9 @@ from typing import Any, Literal
 import orjson
 from attrs import Factory, frozen
 
-from soundpost import BackupSongs, Invalid, library, raw_rows, structure
+from soundpost import BackupSongs, Conflict, Invalid, library, raw_rows, structure
 from soundpost.library import Where
-from soundpost_plugins.imports import cleaning, marks, old_ids, wanted
+from soundpost_plugins.imports import cleaning, marks, old_ids, undoing, wanted
 from soundpost_plugins.imports.api import WANTED, Track
 from soundpost_plugins.imports.run import SONGS, ids_now, note
 from soundpost_plugins.imports.tables import MatchRow, OldIdRow, RunRow, StepRow, TakenRow
@@ -83,6 +83,8 @@ class _Naming:
 
 
 def export(songs: BackupSongs, with_secrets: bool) -> dict[str, Any] | None:
+    if undoing.unfinished():  # its half would be restored as if it were whole
+        raise Conflict("An import is being written or undone. Try again when it has ended.")
     origins = dict(raw_rows(RunRow.select(RunRow.source, RunRow.origin).order_by(RunRow.id)))
     columns = MatchRow.user, MatchRow.digest, MatchRow.song, MatchRow.track, MatchRow.old_id
     rows = raw_rows(MatchRow.select(*columns).order_by(MatchRow.user, MatchRow.digest))

@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -12,7 +11,7 @@ import click
 from soundpost import Context, Invalid, Job, command, follow, in_thread
 from soundpost_plugins.imports import files
 from soundpost_plugins.imports.api import Export, ServerAccount
-from soundpost_plugins.imports.importer import JOB, Importer, Options
+from soundpost_plugins.imports.importer import JOB, TAKEN_BACK, Importer, Options
 
 KEY = "ND_PASSWORDENCRYPTIONKEY"
 PASSWORD = "SOUNDPOST_IMPORT_PASSWORD"
@@ -56,6 +55,9 @@ class ImportCommands:
         if undo:
             if file or user or pairs or dry_run:
                 raise Invalid("--undo goes alone")
+            if self.importer.has_recovered:  # as this command started
+                click.echo(TAKEN_BACK)
+                return
             notes: list[str] = []
 
             async def take_back(job: Job) -> None:
@@ -93,13 +95,13 @@ class ImportCommands:
         return await self.importer.read(ServerAccount(url=url, username=login, password=password))
 
     async def _from_file(self, file: str) -> Export:
-        with TemporaryDirectory(dir=self.ctx.data_dir) as folder:
+        with files.scratch(self.ctx) as folder:
 
             async def read(key: str) -> Export:
-                opened = await in_thread(files.opened, Path(folder), Path(file).name, key)
+                opened = await in_thread(files.opened, folder, Path(file).name, key)
                 return await self.importer.read(opened)
 
-            await in_thread(files.copy, Path(file), Path(folder))
+            await in_thread(files.copy, Path(file), folder)
             export = await read(os.environ.get(KEY, ""))
             if export.needs_key and sys.stdin.isatty():
                 question = f"The key to the passwords ({KEY}), or Enter to invite people instead"

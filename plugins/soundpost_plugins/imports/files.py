@@ -2,10 +2,12 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
-from soundpost import Conflict, Invalid, TooLarge, display_path
+from soundpost import Conflict, Context, Invalid, TooLarge, display_path
 from soundpost_plugins.imports import cleaning
 from soundpost_plugins.imports.api import ExportFile
 
@@ -13,11 +15,26 @@ LARGEST_FILE = 4 * 2**30
 HEAD = 64 * 1024
 ATTEMPTS = 5
 SQLITE = b"SQLite format 3\0"
-COPY, WAL = "export", "-wal"
+COPY, WAL, SCRATCH = "export", "-wal", "reading"
 
 
 def too_large() -> TooLarge:
     return TooLarge(f"A file to import may be at most {LARGEST_FILE // 2**30} GiB")
+
+
+@contextmanager
+def scratch(ctx: Context[Any]) -> Iterator[Path]:
+    """The command's folder. What a killed one left there may hold passwords, and goes too."""
+    if not (unlock := ctx.store.try_lock(f"{ctx.name}.reading")):
+        raise Conflict("Another import is running. Try again when it has ended.")
+    folder = ctx.data_dir / SCRATCH
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(mode=0o700)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        unlock()
 
 
 def copy(file: Path, folder: Path) -> None:

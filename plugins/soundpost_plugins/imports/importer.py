@@ -1,7 +1,7 @@
 """An import from end to end: read, scan if need be, match, and write all of it or none.
 
 It writes in many short transactions, between which listeners' changes go in. One that does not
-reach the last is taken back: at once, or after a kill by the next server or import.
+reach the last is taken back: at once, or after a kill by the next server or command.
 """
 
 import asyncio
@@ -47,6 +47,7 @@ JOB = "import"
 MOST_TRACKS = 1_000_000
 MOST_PLAYLISTS = 20_000
 MOST_MOVES = 5  # that a report shows
+TAKEN_BACK = "An import that was cut short is taken back. Undo again for the one before it."
 
 
 @frozen(kw_only=True)
@@ -62,6 +63,7 @@ class Options:
 class Importer:
     def __init__(self, ctx: Context[Any]) -> None:
         self._ctx = ctx
+        self.has_recovered = False
 
     async def read(self, source: ExportFile | ServerAccount) -> Export:
         hooks = self._ctx.hooks
@@ -151,7 +153,9 @@ class Importer:
         )
 
         def steps() -> Steps[None]:
-            yield from writing.write(Run(turns, export, by, report), plan)
+            for count in writing.write(run := Run(turns, export, by, report), plan):
+                yield count
+                run.require_unbroken()
 
         job.step, job.done = "checking" if options.dry_run else "writing", 0
         job.total = sum(len(each.songs) + len(each.playlists) for each in chosen)
@@ -168,22 +172,29 @@ class Importer:
 
     async def undo(self, by: User, job: Job) -> list[str]:
         """Call it in the job `JOB`."""
-        await self._undo_unfinished(job)
+        if await self._undo_unfinished(job):
+            return [TAKEN_BACK]
         job.step, turns = "undoing", Turns(self._ctx, job)
         return await self._write(turns, undoing.undo_last(turns, by))
 
     async def recover(self) -> None:
         """Take back what a kill has left, unless another process is still writing it."""
+
+        async def work(job: Job) -> None:
+            self.has_recovered = True
+            await self._undo_unfinished(job)
+
         if await self._ctx.store.read(undoing.unfinished):
             with suppress(Conflict):
-                await self._ctx.jobs.start(JOB, self._undo_unfinished).wait()
+                await self._ctx.jobs.start(JOB, work).wait()
 
-    async def _undo_unfinished(self, job: Job) -> None:
+    async def _undo_unfinished(self, job: Job) -> bool:
         # It asks as a write, to come after the last turn of an import that was cancelled.
-        if await self._ctx.store.write(undoing.unfinished):
+        if runs := await self._ctx.store.write(undoing.unfinished):
             self._ctx.log.warning("An import or an undo was cut short. The import is taken back.")
             job.step, job.done, job.total = "undoing", 0, 0
             await self._write(turns := Turns(self._ctx, job), undoing.undo_unfinished(turns))
+        return bool(runs)
 
     async def _write(self, turns: Turns, steps: Steps[T]) -> T:
         try:

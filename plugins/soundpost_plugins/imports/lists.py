@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from attrs import asdict
@@ -61,8 +62,11 @@ class Lists:
             listed = [songs[track] for track in theirs.tracks if track in songs]
             name = cleaning.text(theirs.name) or "Playlist"
             before = earlier.get(key) or renumbered.pop(name, None)
-            facts = self._extend(before, listed) if before else self._add(name, theirs, listed)
-            if key not in earlier or "appended" in facts:
+            if before:
+                facts = self._extend(before, name, theirs, listed)
+            else:
+                facts = self._add(name, theirs, listed)
+            if key not in earlier or "appended" in facts or "made" in facts:
                 run.note("playlist", key, facts | {"name": name}, self._user)
             if theirs.key and facts["id"]:
                 ids[theirs.key] = facts["id"]
@@ -76,8 +80,7 @@ class Lists:
             return self._adopt(self._files[file], theirs)
         if theirs.rules:
             try:
-                rules = writer.navidrome_rules(theirs.rules, self._folders.numbered())
-                return self._create(name, theirs, [], rules)
+                return self._create_smart(name, theirs)
             except Invalid as error:
                 run.report.leave(f"the rules of {name}, which keeps its songs instead ({error})")
         here = writer.contents(same) if (same := writer.named(name)) else None
@@ -96,11 +99,15 @@ class Lists:
         places = (place[1] for place in self._folders.moves.places(path))
         return next((file for file in places if file in self._files), None)
 
+    def _create_smart(self, name: str, theirs: TrackList) -> dict[str, Any]:
+        rules = self._writer.navidrome_rules(theirs.rules, self._folders.numbered())
+        return self._create(name, theirs, [], rules)
+
     def _create(
         self, name: str, theirs: TrackList, listed: list[int], rules: str | None
     ) -> dict[str, Any]:
-        self._run.report.add("playlists")
         if self._run.is_dry:
+            self._run.report.add("playlists")
             return {"id": next(self._run.made_up_ids)}
         id = self._writer.create(
             [name, f"{name} ({self._run.report.origin:.50})"],
@@ -109,6 +116,7 @@ class Lists:
             public=theirs.public,
             rules=rules,
         )
+        self._run.report.add("playlists")
         self._name_for_rules(id, theirs)
         made = self._writer.contents(id)
         assert made
@@ -128,11 +136,18 @@ class Lists:
         if theirs.key and self._run.export.ids_answer:
             self._writer.note_navidrome_id(id, cleaning.text(theirs.key))
 
-    def _extend(self, before: Mapping[str, Any], listed: list[int]) -> dict[str, Any]:
+    def _extend(
+        self, before: Mapping[str, Any], name: str, theirs: TrackList, listed: list[int]
+    ) -> dict[str, Any]:
         """Append what is new there. One that was deleted here stays so."""
-        facts = {name: before[name] for name in ("id", "offered") if name in before}
+        facts = {key: before[key] for key in ("id", "offered") if key in before}
         if "offered" not in facts or not (here := self._writer.contents(id := facts["id"])):
             return facts
+        if theirs.rules:  # read by its address, a server tells only a smart playlist's songs
+            with suppress(Invalid):
+                return self._create_smart(name, theirs)
+        if not self._run.is_dry:
+            self._name_for_rules(id, theirs)
         offered = _now(before["offered"])
         if not (new := _less(listed, Counter(offered))):
             return facts

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import orjson
+from attrs import evolve
 
 from soundpost import User, library, raw_rows, raw_rows_in
 from soundpost.library import Mark, MarkKind, Viewer
@@ -20,7 +21,7 @@ from soundpost_plugins.imports.turns import Steps
 MOST_PLAYS, LATEST_POSITION = 10**8, 10**10
 AT_ONCE, PLAYS_AT_ONCE = 500, 5000
 _BOOKMARK = ("position_ms", "comment", "bookmarked_at", "bookmark_changed_at")
-# Each group is undone whole, and only while its first value is as the import left it.
+# Each group is undone whole, and only while it is as the import left it.
 _GROUPS = (("starred_at", "star_order"), ("rating", "rated_at"), ("played_at",), _BOOKMARK)
 
 
@@ -224,9 +225,27 @@ def undo(row: RunRow, users: Iterable[User]) -> Steps[None]:
         yield len(part)
 
 
+def prepare_merge(user_id: int, wanted_id: int, song_id: int) -> None:
+    """A wanted song is about to join the real one, whose own marks an undo must then restore."""
+    if not (real := library.marks(Viewer(user_id), "song", [song_id]).get(song_id)):
+        return
+    both = TakenRow.select(TakenRow.id, TakenRow.song, TakenRow.run, TakenRow.changes)
+    both = both.where(TakenRow.song.in_([wanted_id, song_id]), TakenRow.user == user_id)
+    rows = raw_rows(both.order_by(TakenRow.id.desc()))
+    for id, _, run, changes in (row for row in rows if row[1] == wanted_id):
+        own, made = real, orjson.loads(changes)
+        for later in (row[3] for row in rows if row[1] == song_id and row[2] >= run):
+            _revert(own, orjson.loads(later), values := dict[str, Any]())
+            own = evolve(own, **values)
+        for group in _GROUPS:
+            if group[0] in made and made[group[0]][0] == getattr(UNMARKED, group[0]):
+                made |= {name: (getattr(own, name), made[name][1]) for name in group}
+        TakenRow.update(changes=orjson.dumps(made).decode()).where(TakenRow.id == id).execute()
+
+
 def _revert(mine: Mark, made: Mapping[str, list[Any]], values: dict[str, Any]) -> None:
-    for group in _GROUPS:
-        if group[0] in made and getattr(mine, group[0]) == made[group[0]][1]:
+    for group in (group for group in _GROUPS if group[0] in made):
+        if all(getattr(mine, name) == made[name][1] for name in group if name != "star_order"):
             values |= {name: made[name][0] for name in group}
     if "play_count" in made:
         before, after = made["play_count"]

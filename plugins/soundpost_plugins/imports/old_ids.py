@@ -7,6 +7,8 @@ from itertools import islice
 import orjson
 
 from soundpost import raw_rows, raw_rows_in
+from soundpost_plugins.imports import cleaning
+from soundpost_plugins.imports.api import Track
 from soundpost_plugins.imports.tables import MatchRow, OldIdRow, RunRow, StepRow
 
 SAMPLE = 100
@@ -54,3 +56,20 @@ def source_of(keys: Iterable[str]) -> str | None:
     runs = RunRow.select(RunRow.source).join(OldIdRow, on=OldIdRow.run_id == RunRow.id)
     found = raw_rows_in(runs, OldIdRow.key, sample)
     return found[0][0] if len(found) * 2 > len(sample) else None
+
+
+def sample_of(tracks: Mapping[str, Track]) -> dict[str, str]:
+    """By this, a later import of the server's database knows what its address has given."""
+    keys = filter(_ID.fullmatch, islice(tracks, SAMPLE))
+    return {key: cleaning.digest(tracks[key].title) for key in keys}
+
+
+def runs_among(tracks: Mapping[str, Track]) -> list[int]:
+    """The earlier imports that had some of these songs, under the same ids."""
+
+    def agrees(sample: Mapping[str, str]) -> bool:
+        same = [k for k in sample if k in tracks and cleaning.digest(tracks[k].title) == sample[k]]
+        return len(same) * 2 > len(sample)
+
+    samples = StepRow.select(StepRow.run, StepRow.facts).where(StepRow.kind == "sample")
+    return [run for run, facts in raw_rows(samples) if agrees(orjson.loads(facts))]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from soundpost import BackupPart, Context, SoundpostError, hookimpl, library, raw_rows
-from soundpost_plugins.imports import backup, old_ids, undoing, wanted
+from soundpost_plugins.imports import backup, files, old_ids, undoing, wanted
 from soundpost_plugins.imports.commands import ImportCommands
 from soundpost_plugins.imports.importer import Importer
 from soundpost_plugins.imports.routes import ImportRoutes
@@ -44,13 +44,23 @@ class Imports(ImportRoutes, WantedRoutes, ImportCommands):
         return await self.ctx.store.read(old_ids.music_folders)
 
     @hookimpl
+    async def on_started(self) -> None:
+        await self._recover()
+
+    async def _recover(self) -> None:
+        with suppress(SoundpostError):  # the database is busy, or a plugin is off
+            await self.importer.recover()
+            if (self.ctx.server_dir / self.ctx.name / files.SCRATCH).exists():
+                with files.scratch(self.ctx):  # which empties it, unless a command is reading
+                    pass
+
+    @hookimpl
     async def background(self) -> None:
         if not self.drafts:  # what a killed server left
             shutil.rmtree(self.ctx.server_dir / self.ctx.name / "uploads", ignore_errors=True)
         self.ctx.jobs.spawn(self._search_sources())
         while True:
-            with suppress(SoundpostError):  # the database is busy, or a plugin is off
-                await self.importer.recover()
+            await self._recover()
             await asyncio.sleep(LOOK_INTERVAL)  # sources add songs without a scan
             self.drop_old_drafts()
             with suppress(SoundpostError):

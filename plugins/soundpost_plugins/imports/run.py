@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from soundpost import Table, User, library, raw_rows
+from soundpost import Conflict, Table, User, library, raw_rows
 from soundpost.library import Viewer
 from soundpost_plugins.imports import cleaning, old_ids
 from soundpost_plugins.imports.api import Export
@@ -49,9 +49,11 @@ class Run:
         """Whether it may change what everyone shares."""
         # A server that is read by its address shows the ids that its database had.
         same = None if export.ids_answer else old_ids.source_of(export.tracks)
-        source = same or cleaning.digest(export.origin, export.identity)
-        self.of_its_source = RunRow.select(RunRow.id).where(RunRow.source == source)
-        self.row = RunRow(by=by.id, origin=report.origin, source=source, at=time.time())
+        sampled = old_ids.runs_among(export.tracks) if export.ids_answer or same else []
+        own = cleaning.digest(export.origin, export.identity)
+        is_same = RunRow.source.in_([own, same or own]) | RunRow.id.in_(sampled)
+        self.of_its_source = RunRow.select(RunRow.id).where(is_same)
+        self.row = RunRow(by=by.id, origin=report.origin, source=same or own, at=time.time())
         self.row.token = secrets.token_hex(8)
         if not self.is_dry:
             self.row.save()
@@ -72,12 +74,20 @@ class Run:
         if not self.is_dry:
             table.insert_rows(["run_id", *columns], ((self.row.id, *row) for row in rows))
 
+    def require_unbroken(self) -> None:
+        """The job's lock ends with its connection to PostgreSQL, and the import then looks dead."""
+        own = RunRow.select().where(RunRow.id == self.row.id, RunRow.by == self.by.id)
+        if not (self.is_dry or own.exists()):
+            raise Conflict("The import was interrupted, and is taken back. Start it again.")
+
     def end(self) -> None:
         """From here on it stands. One that has done nothing leaves no trace."""
         if self.is_dry:
             return
         noted = (t.select().where(t.run == self.row.id).exists() for t in (StepRow, TakenRow))
         if self.report.added or any(noted):
+            if not self.export.ids_answer:
+                self.note("sample", "", old_ids.sample_of(self.export.tracks), self.by)
             RunRow.update(is_whole=True).where(RunRow.id == self.row.id).execute()
         else:
             MatchRow.delete().where(MatchRow.run_id == self.row.id).execute()

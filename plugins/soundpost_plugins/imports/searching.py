@@ -81,7 +81,8 @@ class Search:
         found, answered = await ctx.services.get(FINDER).find(track, sources)
         if found:
             song = await ctx.songs.change(partial(_add, user, id, found))
-            if await ctx.songs.many([song], user.viewer):  # their filter may hide it
+            is_seen = await ctx.songs.many([song], user.viewer)  # their filter may hide it
+            if is_seen and str(song) not in str(row.refused).split():
                 await ctx.songs.change(lambda writer: wanted.fulfil(writer, {id: song}))
         sought = orjson.loads(str(row.sought) or "{}") | dict.fromkeys(answered, time.time())
         await ctx.store.write(lambda: wanted.change(id, sought=orjson.dumps(sought).decode()))

@@ -15,7 +15,10 @@ from soundpost import SongRow, Table, UserRow
 
 
 class RunRow(Table):
-    """Until it `is_whole` it is being written or undone, or else is waiting to be taken back."""
+    """Until it `is_whole` it is being written or undone, or else is waiting to be taken back.
+
+    Once its undo has begun, it is `by` nobody.
+    """
 
     id = AutoField()
     by = ForeignKeyField(UserRow, null=True, on_delete="SET NULL", backref="+")

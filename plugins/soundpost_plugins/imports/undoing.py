@@ -43,7 +43,6 @@ def undo_last(turns: Turns, by: User) -> Steps[list[str]]:
     of_others = StepRow.user.is_null() | (StepRow.user != by.id)
     if by.role != "administrator" and _steps(row).where(of_others).exists():
         raise Conflict("Only an administrator may undo that import")
-    RunRow.update(is_whole=False).where(RunRow.id == row.id).execute()
     return [f"The import from {row.origin} is undone.", *(yield from _undo(turns, row))]
 
 
@@ -53,6 +52,10 @@ def _steps(row: RunRow) -> Any:
 
 def _undo(turns: Turns, row: RunRow) -> Steps[list[str]]:
     ctx, users, notes = turns.ctx, {user.id: user for user in UserWriter().all()}, []
+    ctx.services.get(PLAYLISTS)  # what it cannot finish, it does not begin
+    if _steps(row).where(StepRow.kind == "app").exists():
+        ctx.services.get(APP_PASSWORDS)
+    RunRow.update(is_whole=False, by=None).where(RunRow.id == row.id).execute()
     yield from marks.undo(row, users.values())
     while step := _steps(row).where(StepRow.kind.not_in(("link", "account"))).first():
         facts = orjson.loads(step.facts)
@@ -98,7 +101,7 @@ def _undo_personal(ctx: Context[Any], user: User, step: StepRow, facts: Any) -> 
 def _remove_songs(
     turns: Turns, row: RunRow, links: list[int], users: Collection[User]
 ) -> Steps[None]:
-    """Its links and its wanted songs, unless someone has marked or listed them since."""
+    """Its links and its wanted songs, unless someone has made use of them since."""
     listed = SONGS.where(turns.ctx.services.get(PLAYLISTS).songs_listed())
 
     def unused(ids: list[int]) -> set[int]:
@@ -106,7 +109,9 @@ def _remove_songs(
         return set(ids).difference(marked, (id for (id,) in listed.rows_among("id", ids, ["id"])))
 
     for part in chunked(links, AT_ONCE):
-        turns.writer.delete(unused(part))
+        queued = (id for user in users for id in library.queue(unlimited(user)).song_ids)
+        bare = (s.id for s in SONGS.load(part) if not s.edited and len(library.copies_of(s.id)) < 2)
+        turns.writer.delete(unused(part).intersection(bare).difference(queued))
         yield 0
     its_own = MatchRow.run_id == row.id
     blanks = [id for (id,) in raw_rows(wanted.waiting().select(MatchRow.song).where(its_own))]

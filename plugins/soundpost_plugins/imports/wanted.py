@@ -14,7 +14,7 @@ from peewee import chunked
 
 from soundpost import Conflict, NotFound, User, fold, library, raw_rows
 from soundpost.library import Where, Writer
-from soundpost_plugins.imports import cleaning, old_ids
+from soundpost_plugins.imports import cleaning, marks, old_ids
 from soundpost_plugins.imports.api import WANTED, Track
 from soundpost_plugins.imports.matching import Matches, match
 from soundpost_plugins.imports.paths import MOST_NAMESAKES, SECONDS_APART, plain
@@ -169,6 +169,7 @@ def fulfil(writer: Writer, songs: Mapping[int, int]) -> None:
     for row in list(waiting().where(MatchRow.song.in_(list(songs)))):
         if song := now.get(songs[row.song_id]):
             change(row.song_id, track=None, candidate=None)
+            marks.prepare_merge(row.user_id, row.song_id, song)
             done.append(writer.merge(song, [row.song_id]))
             old_ids.keep("song", {row.old_id: song}, row.run_id)
     remove(writer, done)

@@ -59,6 +59,8 @@ class Contents:
     public: bool
     rules: str
     song_ids: list[int]
+    cover: str
+    contributor_ids: list[int]
 
 
 class PlaylistWriter(Protocol):

@@ -4,13 +4,13 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from soundpost import Invalid, TooLarge
+from soundpost import Invalid, TooLarge, raw_rows
 from soundpost.library import Viewer
 from soundpost_plugins.playlists import access, entries, origins, repository
 from soundpost_plugins.playlists.api import Contents
 from soundpost_plugins.playlists.ordering import numbered
 from soundpost_plugins.playlists.smart import evaluation, nsp
-from soundpost_plugins.playlists.tables import BUILT_IN, OriginRow, PlaylistRow
+from soundpost_plugins.playlists.tables import BUILT_IN, ContributorRow, OriginRow, PlaylistRow
 
 
 class Writer:
@@ -37,8 +37,16 @@ class Writer:
         row = repository.find(self._viewer, id)
         if row is None or access.right_to(self._viewer, row, ()) != "edit":
             return None
-        songs = entries.of(self._viewer, row).song_ids()
-        return Contents(row.name, row.description, bool(row.public), row.rules or "", songs)
+        others = ContributorRow.select(ContributorRow.user).where(ContributorRow.playlist == id)
+        return Contents(
+            name=row.name,
+            description=row.description,
+            public=bool(row.public),
+            rules=row.rules or "",
+            song_ids=entries.of(self._viewer, row).song_ids(),
+            cover=row.cover or row.cover_url,
+            contributor_ids=sorted(user for (user,) in raw_rows(others)),
+        )
 
     def create(
         self,
