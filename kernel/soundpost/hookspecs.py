@@ -159,6 +159,11 @@ async def start() -> None:
     """Get ready, in a server or for a CLI command. If this raises, the plugin does not run."""
 
 
+@hookspec(deadline=600)
+async def on_started() -> None:
+    """Every plugin has started with the process, which has yet to listen or run its command."""
+
+
 @hookspec(deadline=None)
 async def background() -> None:
     """Work for as long as the plugin is on in a server. It is cancelled before `stop`."""

@@ -118,6 +118,7 @@ class Kernel:
     async def run_plugins(self, *, third_parties: bool = True) -> None:
         """Start the enabled plugins, and follow the switches from now on."""
         await self.plugins.run(third_parties=third_parties)
+        await self.hooks.each(hookspecs.on_started)
 
     def begin_background(self, host: str, port: int) -> None:
         """Let the plugins' `background` hooks run, now that the server listens at this address."""
