@@ -17,6 +17,7 @@ from soundpost.library.criteria_json import (
 from soundpost.library.derive import quality
 from soundpost.library.fields import FIELDS, Field, fields_that_are
 from soundpost.library.folders import FolderTree, subfolders
+from soundpost.library.grouping import UNKNOWN_ARTIST, VARIOUS_ARTISTS
 from soundpost.library.indexes import BY_ALBUM
 from soundpost.library.listening import (
     Period,
@@ -73,6 +74,8 @@ __all__ = [
     "FIELDS",
     "OWNER",
     "ROLES",
+    "UNKNOWN_ARTIST",
+    "VARIOUS_ARTISTS",
     "AllOf",
     "AnyOf",
     "Artist",

@@ -9,7 +9,7 @@ import orjson
 from soundpost.library.audiences import united
 from soundpost.library.credits import credits_in, names_in
 from soundpost.library.fields import FIELDS, NAME_SEPARATOR, fields_that_are
-from soundpost.library.grouping import Track, most_common
+from soundpost.library.grouping import UNKNOWN_ARTIST, Track, most_common
 from soundpost.library.names import tag_key
 from soundpost.library.sorting import sort_key
 from soundpost.text import split_names
@@ -65,7 +65,7 @@ def _owners(artist: str, tracks: Sequence[Track]) -> list[str]:
         for track in tracks:
             if f"{role}_names" in track.tags and getattr(track, role) == artist:
                 return names_in(track.tags, role)
-    return split_names(artist)
+    return split_names(artist) or [UNKNOWN_ARTIST]  # or no list of artists would lead to it
 
 
 def album_credits(artist: str, tracks: Sequence[Track]) -> list[tuple[str, str]]:

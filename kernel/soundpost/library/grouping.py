@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from soundpost.text import fold, split_names
 
 T = TypeVar("T")
-VARIOUS_ARTISTS = "Various Artists"
+VARIOUS_ARTISTS, UNKNOWN_ARTIST = "Various Artists", "Unknown Artist"
 _GUEST = re.compile(r" [(\[]?(?:feat\.?|ft\.?|featuring) ", re.IGNORECASE)
 _JOINER = r"(?:[;,/&+、] ?| (?:[&/+x]|and|with|vs\.?|[(\[]?(?:feat\.?|ft\.?|featuring)) )"
 

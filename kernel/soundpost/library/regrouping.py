@@ -188,8 +188,7 @@ def _credit(groups: list[list[Track]], albums: list[dict[str, Any]]) -> list[set
     credits = [album_credits(a["artist"], tracks) for tracks, a in zip(groups, albums, strict=True)]
     owners = [[name for role, name in each if role == "album_artist"] for each in credits]
     remember_artists(name for names in owners for name in names)
-    keys = artist_keys(names[0] for names in owners if names)
-    for album, names in zip(albums, owners, strict=True):
-        album["artist_id"] = artist_id(names[0]) if names else None
-        album["order_artist"] = keys[names[0]] if names else ""
+    keys = artist_keys(names[0] for names in owners)
+    for album, (first, *_) in zip(albums, owners, strict=True):
+        album["artist_id"], album["order_artist"] = artist_id(first), keys[first]
     return [{(artist_id(name), role) for role, name in each} for each in credits]

@@ -15,7 +15,7 @@ from soundpost import (
     library,
     same_name,
 )
-from soundpost.library import Artist, Has, Where
+from soundpost.library import UNKNOWN_ARTIST, VARIOUS_ARTISTS, Artist, Has, Where
 from soundpost_plugins.metadata import answers, questions
 from soundpost_plugins.metadata.api import Ranking, StoredPicture
 from soundpost_plugins.metadata.lookups import Lookups
@@ -24,6 +24,7 @@ from soundpost_plugins.metadata.settings import MetadataSettings
 
 SONGS_SHOWN = 200
 ARTISTS_SONGS_SHOWN = 1000
+NO_ONE = (VARIOUS_ARTISTS, UNKNOWN_ARTIST)  # a service would describe some band of that name
 
 
 class MetadataService:
@@ -140,7 +141,7 @@ class MetadataService:
         await ctx.store.write(hand_on)
 
     async def _about(self, artist: Artist, kind: Kind, wait: float | None) -> Any:
-        if not self._lookups.finders(kind) or same_name(artist.name, "Various Artists"):
+        if not self._lookups.finders(kind) or any(same_name(artist.name, n) for n in NO_ONE):
             return None
         found = await self._lookups.answer(await self._question(artist, kind), wait=wait)
         return orjson.loads(found) if found else None

@@ -175,19 +175,19 @@ def _shared(row: Sequence[Any], format: str, cover: str) -> Document:
 def _album(row: Sequence[Any], finds_covers: bool) -> Document:
     id, name, artist, lead_id, year, genre, cover, compilation = row[:8]
     song_count, duration, added_at, folder, sort_name, tags = row[8:14]
+    artist = artist or library.UNKNOWN_ARTIST
     album = {
         "id": f"album-{id}",
         "name": name,
+        "artist": artist,
+        "artistId": f"artist-{lead_id}",
+        "artists": artists_named(artist),
+        "displayArtist": artist,
         "songCount": song_count,
         "duration": round(duration),
         "created": when(added_at),
         "isCompilation": bool(compilation),
     }
-    if artist:
-        album["artist"] = album["displayArtist"] = artist
-        album["artists"] = artists_named(artist)
-    if lead_id:
-        album["artistId"] = f"artist-{lead_id}"
     # A remote album gets its cover when that is first asked for.
     if cover or finds_covers or folder.startswith(b"remote:"):
         album["coverArt"] = cover_art(cover) or album["id"]

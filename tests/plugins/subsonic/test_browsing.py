@@ -53,6 +53,15 @@ async def test_the_newest_album_comes_first(app, library):
     assert await app.albums("newest", size=1) == ["Late"]
 
 
+async def test_music_with_no_artist_is_reached_through_the_artists(app, library):
+    make_audio(library / "Tapes/1.mp3", title="Hiss", artist="")
+    await app.server.scan()
+    [unknown] = (await app("getArtists"))["index"][-1]["artist"]
+    [album] = (await app("getArtist", id=unknown["id"]))["album"]
+    assert (unknown["name"], album["artist"]) == ("Unknown Artist", "Unknown Artist")
+    assert column((await app("getAlbum", id=album["id"]))["song"]) == ["Hiss"]
+
+
 async def test_an_album_list_has_pages_of_at_most_500_and_ends_with_an_empty_one(bare, server):
     songs = [{"title": "x", "album": f"{n}", "url": f"https://a.example/{n}"} for n in range(501)]
     for part in (songs[:300], songs[300:]):
