@@ -7,14 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from soundpost import programs
 from soundpost_plugins.auth import passwords
 
-REAL_COST = passwords.COST
+REAL_COST, NICEST = passwords.COST, programs.NICEST
 
 
 def pytest_configure():
     gc.set_threshold(50_000, 10, 10)
     passwords.COST = (16, 8, 1)  # the real one is meant to take a third of a second
+    programs.NICEST = 0  # or the other workers would starve each fingerprint
 
 
 def pytest_collection_finish():
@@ -42,6 +44,12 @@ def _compiled_once(run_folder):
 def slow_hashes(monkeypatch):
     """Hash new passwords at their real cost."""
     monkeypatch.setattr(passwords, "COST", REAL_COST)
+
+
+@pytest.fixture
+def low_priority(monkeypatch):
+    """Run background programs as nicely as a server does."""
+    monkeypatch.setattr(programs, "NICEST", NICEST)
 
 
 @pytest.fixture(autouse=True)

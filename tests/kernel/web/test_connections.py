@@ -57,6 +57,7 @@ async def test_running_out_of_open_files_is_logged_once_and_passes(cli):
     server = await cli.serve(sign_in=False)
     with ExitStack() as undo:
         connect(undo, server, 110)
-        await server.prints("Too many open files")
+        await server.prints("new connections wait")
     assert await server.call("GET /health") == {"status": "ok"}
-    assert server.err.count("Too many open files") == 1
+    assert server.err.count("new connections wait") == 1
+    assert "Traceback" not in server.err

@@ -84,7 +84,7 @@ async def test_a_file_that_takes_too_long_fails_and_leaves_no_process(library, s
     assert stall() and not any(map(is_alive, stall()))
 
 
-async def test_cancelling_ends_the_process_and_blames_no_file(library, stall):
+async def test_cancelling_ends_the_process_and_blames_no_file(library, stall, low_priority):
     await library.call(START)
     [pid] = await until(stall)
     await until(lambda: os.getpriority(os.PRIO_PROCESS, pid) == 19)
