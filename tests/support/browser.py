@@ -28,9 +28,10 @@ PREFERENCES = {  # for a Firefox that asks no other host for anything
 }
 # Signing in on the form loads the page twice, which is a third of a test's time.
 SIGN_IN_ONCE = """
-if (location.protocol === "http:" && location.pathname.endsWith("/") && !localStorage.visited) {
+if (location.protocol === "http:" && !localStorage.visited) {
   localStorage.visited = true;
-  localStorage[`soundpost:${location.pathname}:session`] = JSON.stringify(%s);
+  const folder = location.pathname.replace(/[/]?$/, "/");
+  localStorage[`soundpost:${folder}:session`] = JSON.stringify(%s);
 }
 """
 
