@@ -43,7 +43,7 @@ async def test_marks_that_were_given_since_stay(server):
     await bring(server, export_of({"Ebb": theirs, "Late": late, "Later": late}))
     for rating in (2, 4):
         await server.call(f"PUT /marks/song/{ebb}", {"rating": rating})
-    await server.call(f"PUT /bookmarks/{ebb}", {"position": 700, "comment": "mine"})
+    await server.call(f"PUT /bookmarks/{ebb}", {"position": 700, "comment": "mine"}, status=204)
     own, untouched = await add(server, "Late"), await add(server, "Later")
     await server.call(f"PUT /marks/song/{own}", {"starred": True, "rating": 4})
     await server.call(f"POST /songs/{own}/played", at=int(T), status=204)
@@ -70,7 +70,7 @@ async def test_playlists_and_links_that_were_worked_on_stay(server):
     copy = await add(server, "Merged")
     await server.call("POST /songs/merge", {"keep": ids["Merged"], "ids": [copy]})
     await server.ctx.songs.edit(ids["Renamed"], {"title": "Mine"})
-    await server.call("PUT /queue", {"song_ids": [ebb, ids["Queued"]], "current": 0})
+    await server.call("PUT /queue", {"song_ids": [ebb, ids["Queued"]], "current": 0}, status=204)
 
     await server.call("POST /imports/undo")
     songs = (await server.call("GET /songs"))["songs"]
