@@ -24,6 +24,11 @@ FOR_PAIRS = SEEDS[1::5]
 pytestmark = [pytest.mark.sqlite, pytest.mark.skipif(sys.platform != "linux", reason="SIGKILL")]
 
 
+@pytest.fixture(autouse=True)
+def _short_turns(sabotage):
+    sabotage("short_turns")
+
+
 @asynccontextmanager
 async def under_way(storm, work, *servers):
     """The block ends the servers' answers. The first of them does the heavy work."""
@@ -49,11 +54,14 @@ async def under_way(storm, work, *servers):
     storm.is_over = False
 
 
-async def check(storm, cli, server):
+async def check(storm, server):
+    await storm.imports_are_whole(server)
     storm.ledger.writes["imports taken back"] += "The import is taken back" in server.err
     assert (await storm.scanned(server))["status"] == "completed"
     storm.ledger.settle(await storm.facts(server))
-    await cli.run("doctor")  # the database's own check, and each stored count against a recount
+    # The database's own check, and each stored count against a recount.
+    checks = (await storm.call(server, PEOPLE[0], "GET /doctor"))["checks"]
+    assert [each for each in checks if each["level"] == "error"] == []
 
 
 @pytest.mark.parametrize("seed", [seed for seed in SEEDS if seed not in FOR_PAIRS])
@@ -64,7 +72,7 @@ async def test_nothing_that_was_acknowledged_is_lost(cli, music, tmp_path, seed)
         async with under_way(storm, WORK[round % len(WORK)], server):
             assert await server.stop(signal.SIGKILL) == -signal.SIGKILL
         assert "Traceback" not in server.err
-        await check(storm, cli, server := await cli.serve(sign_in=False))
+        await check(storm, server := await cli.serve(sign_in=False))
     assert storm.ledger.writes["acknowledged"]
     print(ROUNDS, "kills:", dict(storm.ledger.writes))
 
@@ -87,7 +95,7 @@ async def test_nor_with_two_servers_whose_database_crashes(postgres, cli, music,
             assert await server.stop(signal.SIGKILL) == -signal.SIGKILL
         assert "Traceback" not in server.err + other.err
         await storm.no_import_is_left(server := await serve("one"))
-        await check(storm, cli, server)
+        await check(storm, server)
         storm.ledger.settle(await storm.facts(other))
     assert storm.ledger.writes["acknowledged"]
     print(ROUNDS, "kills:", dict(storm.ledger.writes))

@@ -20,7 +20,7 @@ from support.transcoding import FFMPEG, files_in
 PEOPLE = (USERNAME, "mia", "leo")
 FORMATS = ("mp3", "flac", "m4a", "ogg")
 PATTERNS = ("Shelf/{album}/{track:02}", "Crate/{artist} - {album}/{track}")
-SONGS, ARRIVING, IMPORTED = 12, 6, 3000  # so many that an import takes several turns
+SONGS, ARRIVING, IMPORTED = 12, 6, 100
 LONG_AGO = 10**9
 
 
@@ -150,6 +150,10 @@ class Storm:
         """Wait until an import has committed something."""
         before = (await self.call(server, USERNAME, "GET /wanted", limit=1))["total"]
         await self._until(server, "GET /wanted?limit=1", lambda now: now["total"] != before)
+
+    async def imports_are_whole(self, server):
+        """Ask it first, since a new server must show all of an import or none from the start."""
+        assert (await self.call(server, USERNAME, "GET /wanted", limit=1))["total"] % IMPORTED == 0
 
     async def no_import_is_left(self, server):
         """Another server may be the one that takes it back. Until then there is no backup."""
