@@ -88,6 +88,8 @@ class Backup:
         for key in report.ignored:
             click.echo(f"Not imported, as no running plugin takes it: {key}", err=True)
         counts = report.counts | {"songs_not_found": len(report.unmatched)}
+        had = counts.pop("songs_skipped") - counts.get("songs_of_wrong_type", 0)
+        counts["songs_already_in_their_playlists"] = had
         said = [f"{name.replace('_', ' ')}: {count}" for name, count in counts.items() if count]
         click.echo(f"Imported. {', '.join(said).capitalize() or 'It was empty'}.")
 

@@ -18,7 +18,8 @@ from soundpost import (
 )
 
 DATABASE = "soundpost.db"
-DISPOSABLE = {Path("cache"), Path("covers/thumbnails")}
+# A file that waits to be imported may hold another server's passwords.
+DISPOSABLE = set(map(Path, ("cache", "covers/thumbnails", "imports/uploads", "imports/reading")))
 
 
 async def take(ctx: Context[NoSettings], target: Path, job: Job) -> None:

@@ -144,9 +144,11 @@ def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
             _dress(row, saved, songs)
             unplaced.append(row.id)
         try:
-            counts["songs_skipped"] += _fill(row, saved, songs, in_saved_order=index in remade)
+            had, unfit = _fill(row, saved, songs, in_saved_order=index in remade)
         except Invalid as error:
             raise Invalid(f"playlists[{index}].{error}") from None
+        counts["songs_skipped"] += had + unfit
+        counts.update({"songs_of_wrong_type": unfit} if unfit else {})
     saved_rules.follow_labels(labels)
     preferences.reorder(viewer.user_id, list(dict.fromkeys(unplaced)))
     return counts
@@ -241,8 +243,10 @@ def _arrange(user_id: int, row: PlaylistRow, saved: Saved | Preference, *, hidde
     preferences.change(user_id, {row.id: values})
 
 
-def _fill(row: PlaylistRow, saved: Saved, songs: BackupSongs, *, in_saved_order: bool) -> int:
-    """Append the saved songs, and count those that it had already or cannot take."""
+def _fill(
+    row: PlaylistRow, saved: Saved, songs: BackupSongs, *, in_saved_order: bool
+) -> tuple[int, int]:
+    """Append the saved songs. Count those that it had already, and those that it cannot take."""
     removed = songs.find(saved.removed or []) if in_saved_order else []
     found, own = songs.find(saved.songs or []), entries.of(songs.viewer, row)
     times = itertools.chain(saved.songs_added_at or (), itertools.repeat(time.time()))
@@ -260,4 +264,4 @@ def _fill(row: PlaylistRow, saved: Saved, songs: BackupSongs, *, in_saved_order:
     if in_saved_order:
         settled = {*fit, *removed}
         own.store(keys + [key for key in old if key.song not in settled])
-    return len(given) - added
+    return len(wanted) - added, len(given) - len(wanted)

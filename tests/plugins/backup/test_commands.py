@@ -50,8 +50,8 @@ async def test_a_kill_during_an_import_loses_nothing(cli):
 async def test_a_snapshot_of_a_running_server_is_a_data_folder(cli, server, start_server):
     id = await create(server, "Mix", await remote(server, "a"))
     await upload(server, f"/playlists/{id}/cover", picture("red"))
-    for folder in ("attic", "cache"):
-        (server.data_dir / folder).mkdir(exist_ok=True)
+    for folder in ("attic", "cache", "imports/uploads"):
+        (server.data_dir / folder).mkdir(parents=True, exist_ok=True)
         (server.data_dir / folder / "file").write_text("data")
     cli.data_dir, copy = server.data_dir, cli.folder / "copy"
     await cli.run("backup", "snapshot", copy)
@@ -63,3 +63,15 @@ async def test_a_snapshot_of_a_running_server_is_a_data_folder(cli, server, star
     assert await contents(restored) == {"Mix": ["a"]}
     assert (await restored.call("GET /songs", keyword="a"))["total"] == 1
     assert await restored.call(f"GET /playlists/{id}/cover") == picture("red")
+
+
+@pytest.mark.sqlite
+async def test_a_second_import_says_that_its_songs_were_there(cli):
+    saved = json.loads((file := write_backup(cli.folder / "old.json", "Old", 4)).read_text())
+    station = {"type": "radio", "title": "Night", "url": "https://radio.example/night"}
+    saved["playlists"][0]["songs"].append(station)
+    file.write_text(json.dumps(saved))
+    assert "already" not in (await cli.run("backup", "import", file)).out
+    said = (await cli.run("backup", "import", file)).out
+    assert "songs already in their playlists: 4" in said and "songs of wrong type: 1" in said
+    assert "skipped" not in said
