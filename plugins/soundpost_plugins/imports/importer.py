@@ -6,6 +6,7 @@ reach the last is taken back: at once, or after a kill by the next server or com
 
 import asyncio
 import os
+import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -34,6 +35,7 @@ from soundpost_plugins.imports.api import (
 )
 from soundpost_plugins.imports.folders import Folders
 from soundpost_plugins.imports.matching import Matches, match
+from soundpost_plugins.imports.paths import Move
 from soundpost_plugins.imports.report import Report
 from soundpost_plugins.imports.run import Run
 from soundpost_plugins.imports.turns import Steps, Turns
@@ -139,10 +141,7 @@ class Importer:
         found = await turns.read(matching)
         if by.role == "administrator":  # others learn no path of this machine
             _require_one_place(found)
-            common = (move for move, _ in found.moved.most_common(MOST_MOVES))
-            report.moved = {
-                cleaning.text(old) or "/": new or "/" for old, new in common if old != new
-            }
+            report.moved = _main_moves(found)
         plan = writing.Plan(
             people=chosen,
             only=only,
@@ -211,12 +210,25 @@ async def _follow(scan: Job, job: Job) -> None:
         await asyncio.wait([scan.task], timeout=0.2)
 
 
+def _shown(found: Matches, move: Move) -> Move:
+    old, new = found.moves.spellings[move]
+    return cleaning.text(old), cleaning.text(new)
+
+
+def _main_moves(found: Matches) -> dict[str, str]:
+    """A folder that was split up is said to be where most of its files are."""
+    main: dict[str, Move] = {}
+    for move, _ in found.moved.most_common(MOST_MOVES):
+        main.setdefault(move[0], move)
+    return dict(_shown(found, (old, new)) for old, new in main.values() if old != new)
+
+
 def _require_one_place(found: Matches) -> None:
     """A few doubled folders are left to the same-recording test, but not a doubled library."""
     if found.ambiguous.total() > found.moved.total():
-        [((old, one, other), _)] = found.ambiguous.most_common(1)
-        old, one, other = (cleaning.text(path) or "/" for path in (old, one, other))
+        [(rivals, _)] = found.ambiguous.most_common(1)
+        (old, one), (_, other) = (_shown(found, move) for move in rivals)
         raise Invalid(
             f"The files of {old} are both in {one} and in {other}. "
-            f"Say which is meant, as in --map {old}={one}"
+            f"Say which is meant, as in --map {shlex.quote(f'{old}={one}')}"
         )

@@ -15,7 +15,7 @@ from soundpost import Candidate, Song, fold, library
 from soundpost.library import Viewer, Where
 from soundpost_plugins.imports.api import Track
 from soundpost_plugins.imports.cleaning import clues_of, is_link
-from soundpost_plugins.imports.paths import Files, Moves
+from soundpost_plugins.imports.paths import Files, Move, Moves
 from soundpost_plugins.imports.turns import Steps
 from soundpost_plugins.orchestrator.api import Judge
 
@@ -33,8 +33,8 @@ class Matches:
     songs: dict[str, int] = Factory(dict)
     judged: set[str] = Factory(set)
     unsure: dict[str, int] = Factory(dict)
-    moved: Counter[tuple[str, str]] = Factory(Counter)
-    ambiguous: Counter[tuple[str, str, str]] = Factory(Counter)
+    moved: Counter[Move] = Factory(Counter)
+    ambiguous: Counter[tuple[Move, Move]] = Factory(Counter)
 
 
 def match(

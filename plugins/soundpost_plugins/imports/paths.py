@@ -1,6 +1,7 @@
 """Finding files that are now somewhere else. Everything here runs inside a store transaction."""
 
 import os
+import re
 import unicodedata
 from array import array
 from bisect import bisect_left
@@ -21,11 +22,13 @@ SURE_VOTES = 3  # files that show a move, before it counts for one that was tagg
 GIVEN, UNMOVED = 2**41, 2**40  # as votes
 MOST_SPANS = 1000  # of one file
 IDS = 2**36
+Move = tuple[str, str]  # the old and the new folder
 Place = tuple[int, str, str, str]  # the votes, the path now, and the old and the new folder
 
 
 class _File(NamedTuple):
     path: str
+    as_spelled: str
     song: int
     start: float | None
     duration: float
@@ -38,6 +41,12 @@ def plain(path: str) -> str:
     """The same for all spellings of a path: `D:\\Music\\` is `/d:/music`."""
     names = unicodedata.normalize("NFC", path.casefold()).replace("\\", "/").split("/")
     return "".join(f"/{name}" for name in names if name not in ("", "."))
+
+
+def _spelled(folder: str, path: str) -> str:
+    """A plain folder, as a path in it spells it."""
+    ends = [0, *(name.end() for name in re.finditer(r"[^/\\]+", path) if name[0] != ".")]
+    return path[: ends[folder.count("/")]] or "/"
 
 
 def _splits(path: str) -> Iterator[tuple[str, str]]:
@@ -62,6 +71,8 @@ class Moves:
     def __init__(self, given: Mapping[str, str]) -> None:
         self.votes: dict[str, Counter[str]] = defaultdict(Counter)
         self.votes[""][""] = UNMOVED
+        self.spellings: dict[Move, Move] = {}
+        """How to show an old and a new folder to people."""
         for old, new in given.items():
             self.votes[plain(old)][plain(new)] = GIVEN + len(old)
 
@@ -85,8 +96,8 @@ class Files:
 
     def __init__(self, viewer: Viewer, moves: Moves, *, with_missing: bool) -> None:
         self._moves = moves
-        self.used: Counter[tuple[str, str]] = Counter()
-        self.ambiguous: Counter[tuple[str, str, str]] = Counter()
+        self.used: Counter[Move] = Counter()
+        self.ambiguous: Counter[tuple[Move, Move]] = Counter()
         songs, copies = library.songs(viewer), library.copies(viewer)
         if with_missing:
             songs, copies = songs.with_missing(), copies.with_missing()
@@ -114,7 +125,7 @@ class Files:
         names = ["id", "sort_title", "sort_artist"]
         said = {id: rest for id, *rest in self._songs.rows_among("id", {r[2] for r in rows}, names)}
         return {
-            id: _File(plain(path), song, start, duration, size, *said[song])
+            id: _File(plain(path), path, song, start, duration, size, *said[song])
             for id, path, song, start, duration, size in rows
             if song in said
         }
@@ -148,7 +159,7 @@ class Files:
 
     def _best(self, track: Track, near: list[tuple[Place, _File]]) -> int | None:
         found = [
-            (votes, file.song, old, new)
+            (votes, file, old, new)
             for (votes, path, old, new), file in near
             if file.path == path
             and _is_in_place(track, file)
@@ -156,14 +167,18 @@ class Files:
         ]
         if not found:
             return None
-        votes, song, old, new = found[0]
-        for rival_votes, rival, _, other in found[1:]:
-            if rival != song and rival_votes > 0.9 * votes:
+        spellings = self._moves.spellings
+        for _, file, old, new in found:
+            if (old, new) not in spellings:
+                spellings[old, new] = _spelled(old, track.path), _spelled(new, file.as_spelled)
+        votes, file, old, new = found[0]
+        for rival_votes, rival, rival_old, other in found[1:]:
+            if rival.song != file.song and rival_votes > 0.9 * votes:
                 if other != new:
-                    self.ambiguous[old, new, other] += 1
+                    self.ambiguous[(old, new), (rival_old, other)] += 1
                 return None
         self.used[old, new] += 1
-        return song
+        return file.song
 
 
 def _is_in_place(track: Track, file: _File) -> bool:

@@ -39,6 +39,7 @@ def write(run: Run, plan: Plan) -> Steps[None]:
     playlists: dict[str, int] = {}
     lacking: set[str] = set()
     settled: set[str] = set()
+    mentioned: set[str] = set()
     queues = []
     for person, user in users:
         if user is None:
@@ -46,7 +47,8 @@ def write(run: Run, plan: Plan) -> Steps[None]:
         keys = [key for key in _mentioned(person) if key in export.tracks]
         songs, absent = yield from wanted.songs_for(run, user, keys, found)
         lacking |= absent
-        settled.update(key for key in keys if key not in found.songs and key not in absent)
+        settled.update(key for key in songs if key not in found.songs and key not in absent)
+        mentioned.update(key for key in keys if key not in found.songs)
         yield from marks.take(run, user, "song", person.songs, songs)
         yield from marks.take(run, user, "album", person.albums, albums)
         yield from marks.take(run, user, "artist", person.artists, artists)
@@ -64,7 +66,7 @@ def write(run: Run, plan: Plan) -> Steps[None]:
         for kind, each in ids.items():
             yield from catalogue.keep_ids(run, kind, each)
         plan.folders.keep_ids(run)
-    _count(run, found, lacking, settled)
+    _count(run, found, lacking, settled, mentioned)
     yield 0
     # In the last transaction, so that nobody gets into an account that may yet be taken back.
     for user, queue in queues:
@@ -83,12 +85,15 @@ def _mentioned(person: Person) -> Collection[str]:
     return keys
 
 
-def _count(run: Run, found: Matches, lacking: set[str], settled: set[str]) -> None:
+def _count(
+    run: Run, found: Matches, lacking: set[str], settled: set[str], mentioned: set[str]
+) -> None:
+    """Of the `mentioned` tracks that were not found, an earlier import has `settled` some."""
     report, tracks = run.report, run.export.tracks
     report.matched = len(found.songs) + len(settled)
     report.unsure = len(lacking & found.unsure.keys())
     report.wanted = len(lacking) - report.unsure
-    others = (k for k in tracks if k not in found.songs and k not in lacking and k not in settled)
+    others = (k for k in tracks if k not in found.songs and k not in mentioned)
     count = sum(not cleaning.is_link(tracks[key]) for key in others)
     report.leave("songs that are not here, and that nobody marked or listed", count)
     for key in [key for key in tracks if key in lacking][:MOST_EXAMPLES]:

@@ -345,7 +345,8 @@ async def test_a_source_that_has_the_recording_brings_a_wanted_song_alive(world)
 async def test_a_member_imports_only_their_own_and_matches_only_what_they_see(home, tmp_path):
     limits = {"folders": [str(tmp_path / "young")]}
     ann = await home.as_user("ann", limits=limits)
-    report = await bring(ann, household())
+    (export := household()).people[1].songs["radio"] = Marks(starred=True)  # which is left out
+    report = await bring(ann, export)
     assert (report["matched"], report["wanted"], report["moved"]) == (1, 4, {})
     assert [user.name for user in home.ctx.users.all()] == ["admin", "ann"]
     assert "links and radios, which your account may not add" in report["left"]
@@ -416,14 +417,24 @@ async def backup_of(server, query=""):
         return await response.read()
 
 
+async def test_a_folder_that_was_split_is_said_to_be_where_most_of_it_is(start_server):
+    server, now = await start_server({"handed": Handed}), {"Ebb": "A", "Flood": "A", "Toy": "B"}
+    songs = [file(f"{top}/{title}.mp3", title=title, artist="Mara") for title, top in now.items()]
+    await server.ctx.songs.change(lambda writer: writer.add(songs))
+    export = Export(origin="Old", tracks={title: track(title, "/Old") for title in now})
+    report = await bring(server, export)
+    assert (report["matched"], report["moved"]) == (3, {"/Old": "/music/A"})
+
+
 async def test_a_doubled_library_needs_a_map(start_server):
     server = await start_server({"handed": Handed})
-    songs = [file(f"{top}/Tides/Ebb.mp3", title="Ebb", artist="Mara") for top in ("one", "two")]
+    songs = [file(f"{top}/Tides/Ebb.mp3", title="Ebb", artist="Mara") for top in ("One", "Two")]
     ids = await server.ctx.songs.change(lambda writer: writer.add(songs))
     fan = Person(songs={"ebb": Marks(rating=2)})
-    export = Export(origin="Old", tracks={"ebb": track("Ebb", "/old/Tides")}, people=[fan])
-    assert "--map /old=/music/" in await bring(server, export)
-    await bring(server, export, map={"/OLD/": "/music/one"})
+    export = Export(origin="Old", tracks={"ebb": track("Ebb", r"D:\Old\Tides")}, people=[fan])
+    assert r"--map 'D:\Old=/music/Two'" in await bring(server, export)
+    report = await bring(server, export, map={"d:/OLD/": "/music/one"})
+    assert report["moved"] == {r"D:\Old": "/music/One"}
     assert [song.rating for song in await server.ctx.songs.many(ids)] == [2, 0]
 
     for content, cause in {
