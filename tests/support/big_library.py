@@ -148,6 +148,7 @@ def bounded_calls(dice, total, album, song, folder):
             f"Songs by {sort}": _api("songs", sort=sort, **page)
             for sort in f"{of_songs} bpm play_count starred_at".split()
         },
+        "Unplayed songs first": _api("songs", sort="play_count", order="asc", limit=50),
         "The last songs": _api("songs", sort="title", limit=50, offset=total - 50 - page["offset"]),
         "Songs of a genre": _api("songs", genre=genre, sort="album", **page),
         "Songs of a year": _api("songs", year=year, limit=10),

@@ -186,8 +186,15 @@ class Planner(NamedTuple):
         if passing == whole:
             return [test for test in tests if not counts.is_of_class(test)], []
         is_rare = passing**2 < (wanted if wanted and first else whole // 16) * whole
-        if is_led or not (is_rare or first == "id"):
+        columns = [_one_of(name, {row[at] for row in classes}) for at, name in enumerate(CLASS)]
+        # A folder's or a podcast's songs may all lie far from where a walk by id starts. But with
+        # a join, SQLite reads several classes to their ends before it sorts them.
+        is_one = all(each.operator == "is" for each in columns)
+        can_stop = first == "id" and (is_one or not any(map(self._needs_join, tests)))
+        if is_led or not (is_rare or can_stop):
             return None
-        # A folder's or a podcast's songs may all lie far from where a walk by id starts.
-        columns = (_one_of(name, {row[at] for row in classes}) for at, name in enumerate(CLASS))
         return tests, [*columns, Where("missing", "is", False)]
+
+    def _needs_join(self, test: Criterion) -> bool:
+        columns = SUBJECTS[self.subject].columns
+        return any(name in columns and columns[name].join for name in fields_in(test))
