@@ -217,7 +217,7 @@ async def test_sources_sign_on_and_plugins(owner, dav):
 def caddy(folder, site, port):
     options = f"admin off\nlocal_certs\nskip_install_trust\nhttps_port {port}\n"
     options += "auto_https disable_redirects\ndefault_bind 127.0.0.1\n"
-    (folder / "Caddyfile").write_text(f"{{\n{options}}}\n{site}")
+    (folder / "Caddyfile").write_text(site.replace("{\n", "{\n" + options, 1))
     return [program("caddy"), "run"]
 
 
@@ -225,6 +225,7 @@ def nginx(folder, site, port):
     certify = "req -x509 -newkey ed25519 -nodes -subj /CN=a -keyout privkey.pem -out fullchain.pem"
     subprocess.run([program("openssl"), *certify.split()], cwd=folder, check=True)
     site = site.replace("443", f"127.0.0.1:{port}").replace("/etc/ssl/music.example.org/", "")
+    site = site.replace("/var/log/nginx/error.log", "stderr")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     site += "access_log off;" + "".join(f"{kind}_temp_path {kind};" for kind in kinds)
     options = "daemon off; master_process off; pid pid; events {}"
@@ -239,7 +240,11 @@ async def test_https_through_a_proxy(owner, language, configure):
     await owner.follow("https", slice(3, None))
     site, port = blocks("https", language)[0].replace("4440", owner.port), unused_port()
     command = configure(owner.home, site, port)
-    with subprocess.Popen(command, cwd=owner.home, env={"HOME": owner.home}) as proxy:
+    options = {"cwd": owner.home, "env": {"HOME": owner.home}}
+    with (
+        (owner.home / "proxy.log").open("w") as log,
+        subprocess.Popen(command, stderr=log, **options) as proxy,
+    ):
         try:
             owner.curl += [f"connect-to = music.example.org:443:127.0.0.1:{port}", "insecure"]
             owner.curl += ["retry = 20", "retry-delay = 1", "retry-all-errors"]
@@ -253,8 +258,13 @@ async def test_https_through_a_proxy(owner, language, configure):
             )
             await owner.shell(f"curl {wrong} https://music.example.org/api/v1/auth/login")
             await owner.server.prints(r"127\.0\.0\.7")
+
+            await owner.server.stop()
+            ping = "curl --retry 0 --no-fail -i 'https://music.example.org/rest/ping?p=sesame'"
+            assert " 502" in await owner.shell(ping)
         finally:
             proxy.terminate()
+    assert "sesame" not in (owner.home / "proxy.log").read_text()
 
 
 async def test_moving_in_from_files_and_a_server(owner, serve_music, music):
