@@ -97,3 +97,20 @@ async def test_an_mp3_that_the_browser_cannot_decode_is_transcoded(serve_music, 
     await button(page, "Play Torn").click()
     await until(lambda: page.locator("audio").evaluate("a => a.src.includes('format=opus')"))
     await expect_playing(page, "Torn", past=2)
+
+
+async def test_a_screen_is_fetched_when_opened_and_says_why_it_cannot_be(
+    serve_music, album, browser
+):
+    browser.expected += ["net::ERR_", "dynamically imported"]
+    async with Line(await serve_music()) as line:
+        page = await browser.open(line)
+        await expect(page.get_by_text("Recently added")).to_be_visible()
+        line.cut()
+        await page.get_by_role("link", name="Genres").click()
+        await expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached.")
+        await line.mend()
+        await page.route("**/folders.js", lambda route: route.abort(), times=1)
+        await page.get_by_role("link", name="Folders").click()
+        await button(page, "Reload the page").click()
+        await expect(button(page, "Play Ebb")).to_be_visible()

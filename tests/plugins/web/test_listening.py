@@ -152,7 +152,7 @@ async def test_a_phone_reaches_genres_folders_and_radios(serve_music, album, ori
 
 
 async def test_an_empty_library_and_a_plugin_that_is_off_say_so(server, browser):
-    browser.expect_status(503)
+    browser.expect_status(404)  # for its screen
     page = await browser.open(server)
     await expect(button(page, "Choose a folder")).to_be_visible()
     await server.call("POST /plugins/playlists/disable")

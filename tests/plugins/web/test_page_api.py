@@ -147,7 +147,8 @@ async def test_parts_follow_their_plugins_switch_and_the_users_role(
 
     await server.call("POST /plugins/everywhere/disable")
     await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    await expect(page.get_by_text("soundpost plugins enable everywhere")).to_be_visible()
+    await expect(page.get_by_text(re.compile("a plugin that is off: .*everywhere"))).to_be_visible()
+    await expect(link(page, "Open the plugins")).to_be_visible()
     assert (await server.anonymous.get("/web/everywhere/0/index.js")).status == 404
 
     await server.call("POST /plugins/everywhere/enable")

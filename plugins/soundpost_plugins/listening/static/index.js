@@ -1,9 +1,10 @@
 import { lazy, player, ratingButtons, t, toggleFavourite, withMarks } from "soundpost";
-import { bookmarksView } from "./bookmark-list.js";
 import { bookmarkHere, bookmarkItems } from "./bookmarks.js";
-import { historyView } from "./history.js";
 import { continueListening, forgottenFavourites, recentlyPlayed } from "./home.js";
 import { selectionItems } from "./selection.js";
+
+const bookmarksView = lazy(() => import("./bookmark-list.js"), "bookmarksView");
+const historyView = lazy(() => import("./history.js"), "historyView");
 
 export default function (page) {
   page.route("/history", historyView);

@@ -1,8 +1,11 @@
 import { lazy, player, t } from "soundpost";
 import { announceHealing } from "./healing.js";
-import { behindLink, foundInSources } from "./search.js";
-import { sourcePanel } from "./source-panel.js";
-import { sourcesView, sourceView } from "./sources.js";
+
+const behindLink = lazy(() => import("./search.js"), "behindLink");
+const foundInSources = lazy(() => import("./search.js"), "foundInSources");
+const sourcePanel = lazy(() => import("./source-panel.js"), "sourcePanel");
+const sourcesView = lazy(() => import("./sources.js"), "sourcesView");
+const sourceView = lazy(() => import("./sources.js"), "sourceView");
 
 export default function (page) {
   const access = "add_remote_songs";

@@ -1,6 +1,8 @@
-import { api, may, t } from "soundpost";
-import { sharesView } from "./list.js";
-import { shareForm, showLink } from "./sharing.js";
+import { api, lazy, may, t } from "soundpost";
+
+const sharesView = lazy(() => import("./list.js"), "sharesView");
+const shareForm = lazy(() => import("./sharing.js"), "shareForm");
+const showLink = lazy(() => import("./sharing.js"), "showLink");
 
 export default function (page) {
   page.route("/shares", sharesView);

@@ -1,15 +1,20 @@
 import { api, button, go, lazy, link, t } from "soundpost";
-import { albumsView, albumView } from "./albums.js";
-import { artistView } from "./artist.js";
-import { artistsView, composersView } from "./artists.js";
-import { foldersView } from "./folders.js";
-import { genresView, genreView } from "./genres.js";
 import { recentlyAdded } from "./home.js";
 import { addRadio, homePageItems, radioItems, radiosView } from "./radios.js";
 import { addLink, remoteAlbumItems, remoteSongItems } from "./remote.js";
-import { searchView } from "./search.js";
-import { songsView } from "./songs.js";
-import { worksView, workView } from "./works.js";
+
+const albumsView = lazy(() => import("./albums.js"), "albumsView");
+const albumView = lazy(() => import("./albums.js"), "albumView");
+const artistView = lazy(() => import("./artist.js"), "artistView");
+const artistsView = lazy(() => import("./artists.js"), "artistsView");
+const composersView = lazy(() => import("./artists.js"), "composersView");
+const foldersView = lazy(() => import("./folders.js"), "foldersView");
+const genresView = lazy(() => import("./genres.js"), "genresView");
+const genreView = lazy(() => import("./genres.js"), "genreView");
+const searchView = lazy(() => import("./search.js"), "searchView");
+const songsView = lazy(() => import("./songs.js"), "songsView");
+const worksView = lazy(() => import("./works.js"), "worksView");
+const workView = lazy(() => import("./works.js"), "workView");
 
 const ROUTES = {
   "/albums": albumsView,

@@ -1,7 +1,8 @@
 import { go, h, lazy, t, tagFields } from "soundpost";
-import { coverPanel } from "./cover.js";
-import { pendingPanel } from "./pending.js";
-import { tagsPanel } from "./song.js";
+
+const coverPanel = lazy(() => import("./cover.js"), "coverPanel");
+const pendingPanel = lazy(() => import("./pending.js"), "pendingPanel");
+const tagsPanel = lazy(() => import("./song.js"), "tagsPanel");
 
 export default function (page) {
   page.section("song-editor", songPanels, { order: 10 });
@@ -14,7 +15,11 @@ export default function (page) {
   page.menu("album", edit, { access: "administrator", order: 220 });
 }
 
-const songPanels = async ({ song, signal }) => [
-  song.type === "local" && pendingPanel(signal, song.id),
-  h(".song-edit", tagsPanel(song, await tagFields()), coverPanel(song)),
-];
+async function songPanels({ song, signal }) {
+  const [pending, ...editors] = await Promise.all([
+    song.type === "local" && pendingPanel(signal, song.id),
+    tagFields().then((fields) => tagsPanel(song, fields)),
+    coverPanel(song),
+  ]);
+  return [pending, h(".song-edit", editors)];
+}

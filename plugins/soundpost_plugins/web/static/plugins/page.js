@@ -1,3 +1,4 @@
+import { api } from "../core/api.js";
 import { addPart } from "../core/parts.js";
 import { isUnder } from "../core/router.js";
 import { addIcon } from "../ui/icons.js";
@@ -42,8 +43,14 @@ export function pageFor(plugin, signal) {
   };
 }
 
-/** A view that a module exports. The module is fetched when it is first shown. */
+/** A function that a module exports, such as a view. The module is fetched at the first call. */
 export const lazy =
   (load, name = "default") =>
-  async (visit) =>
-    (await load())[name](visit);
+  async (...values) =>
+    (await load().catch(explain))[name](...values);
+
+/** A browser does not say why an import failed, and some never try that module again. */
+async function explain(error) {
+  await api.get("/health");
+  throw Object.assign(error, { needsReload: true });
+}

@@ -1,7 +1,9 @@
+import { api } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
+import { inList } from "../core/format.js";
 import { t } from "../core/language.js";
 import { may } from "../core/me.js";
-import { partsChanged, routeOf } from "../core/parts.js";
+import { hasRoute, partsChanged, routeOf } from "../core/parts.js";
 import { beforeLeaving, isUnder, match, navigated, refresh } from "../core/router.js";
 import { absent, syncPlugins } from "../plugins/loader.js";
 import { confirmDialog } from "../ui/dialog.js";
@@ -69,9 +71,18 @@ async function drawRoute(path, query, signal) {
   try {
     return await route.work({ params: match(route.path, path), query, signal });
   } catch (error) {
+    const { plugin } = route;
+    if (error?.needsReload && (await isOff(plugin)))
+      return errorState({ code: "plugin_off", plugin });
     if (error?.name !== "ApiError" && !signal.aborted) console.error(error);
     return errorState(error instanceof Error ? error : new Error(error));
   }
+}
+
+/** Switched off elsewhere, a plugin no longer serves the screens that are still to be fetched. */
+async function isOff(plugin) {
+  const { plugins = [] } = await api.get("/web/plugins").catch(() => ({}));
+  return plugins.some(({ name, running }) => name === plugin && !running);
 }
 
 const notForYou = (access) =>
@@ -82,10 +93,15 @@ const notForYou = (access) =>
 function noSuchPage() {
   if (absent.error) return errorState(absent.error, () => syncPlugins().then(refresh));
   const names = may("administrator") ? absent.off : [];
+  const home = h("a.button", { href: "#/" }, t("Go to the library"));
+  if (names.length && hasRoute("/manage/plugins")) {
+    const advice = t("It may belong to a plugin that is off: {names}", { names: inList(names) });
+    const plugins = h("a.button", { href: "#/manage/plugins" }, t("Open the plugins"));
+    return emptyState("warning", t("There is no such page"), advice, plugins, home);
+  }
   const commands = names.map((name) => [h("br"), h("code", `soundpost plugins enable ${name}`)]);
   const advice = names.length
     ? [t("It may belong to a plugin that is off. These commands switch them on:"), commands]
     : t("The link may be mistyped, or its plugin may be off.");
-  const home = h("a.button", { href: "#/" }, t("Go to the library"));
   return emptyState("warning", t("There is no such page"), advice, home);
 }

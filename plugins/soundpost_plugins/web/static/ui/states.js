@@ -15,7 +15,9 @@ export function emptyState(symbol, title, advice, ...actions) {
 export function errorState(error, retry = refresh) {
   if (error.code === "plugin_off") return pluginOffState(error.plugin, retry);
   const title = error.status === 404 ? t("Not found") : t("That did not work");
-  const again = button(t("Try again"), () => retry());
+  const again = error.needsReload
+    ? button(t("Reload the page"), () => location.reload())
+    : button(t("Try again"), () => retry());
   const state = emptyState("warning", title, error.message, again);
   state.role = "alert";
   return state;
