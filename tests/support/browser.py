@@ -44,7 +44,14 @@ class Browser:
         """Allow for the line that Chromium logs about each request that is refused."""
         self.expected.append(f"the server responded with a status of {status}")
 
+    def skip_in_firefox(self, gesture):
+        """Its driver sends no event for a tap, and never lets go of what it drags."""
+        if self.program.browser_type.name != "chromium":
+            pytest.skip(f"Firefox's driver cannot {gesture}")
+
     async def _new_page(self, options):
+        if options.get("has_touch"):
+            self.skip_in_firefox("tap")
         context = await self.program.new_context(**{"viewport": DESKTOP} | options)
         context.set_default_timeout(PATIENCE)
         context.on("weberror", lambda crash: self.errors.append(str(crash.error)))

@@ -6,6 +6,7 @@ from attrs import frozen
 from soundpost import (
     Context,
     Finding,
+    Message,
     NoSettings,
     Unavailable,
     command,
@@ -19,6 +20,7 @@ from soundpost_plugins.doctor.mounts import network_share_warning
 from soundpost_plugins.doctor.storage import examine_counts, examine_data_folder, examine_database
 
 Findings = list[tuple[str, Finding]]
+COUNTS = "library"
 
 
 @frozen
@@ -53,9 +55,11 @@ class Doctor:
     async def doctor(self, recount: bool) -> bool:
         """Check the folders, the database, ffmpeg and the plugins."""
         if recount:
-            await self.ctx.store.write(library.count_afresh)
+            await self.recount()
         for subject, finding in (findings := await self._examine()):
             print_finding(subject, finding)
+        if any(subject == COUNTS and each.level == "error" for subject, each in findings):
+            click.echo("Mend the counts with `soundpost doctor --recount`.")
         return any(finding.level == "error" for _, finding in findings)
 
     @route("GET /doctor")
@@ -66,13 +70,19 @@ class Doctor:
             [HealthCheck(name, each.level, redact(each.message)) for name, each in found]
         )
 
+    @route("POST /doctor/recount")
+    async def recount(self) -> Message:
+        """Work out the stored counts anew, which mends any that are wrong."""
+        await self.ctx.store.write(library.count_afresh)
+        return Message("The library is counted anew")
+
     async def _examine(self) -> Findings:
         store = self.ctx.store
         database = await store.read(lambda: examine_database(store), slow=True)
         return [
             ("data folder", await in_thread(examine_data_folder, self.ctx.server_dir)),
             *(("database", finding) for finding in database),
-            ("library", await store.read(examine_counts, slow=True)),
+            (COUNTS, await store.read(examine_counts, slow=True)),
             *await self._plugins(),
             *self._settings(),
             *await self._diagnoses(),

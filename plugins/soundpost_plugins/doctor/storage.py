@@ -36,6 +36,4 @@ def examine_counts() -> Finding:
     if not (wrong := library.miscounts()):
         return Finding(level="ok", message="the stored counts equal a recount")
     message = f"{len(wrong):,} stored counts differ from a recount, such as {wrong[0]}"
-    return Finding(
-        level="error", message=f"{message}. Mend them with `soundpost doctor --recount`."
-    )
+    return Finding(level="error", message=message)

@@ -18,7 +18,8 @@ SCREENS = """
     /composers /composers/works /work?name=Light /folders /books /books/{book} /radios
     /podcasts /podcasts/1 /search?q=light /sources /sources/webdav /playing /playing/lyrics
     /favorites /favorites/albums /favorites/artists /playlists /playlists/{playlist}
-    /playlists/{smart}/rules /history /history/top /history/top/song /bookmarks /shares
+    /playlists/order /playlists/{smart}/rules
+    /history /history/top /history/top/song /bookmarks /shares
     /mixes/artist/{artist} /mixes/genre/Folk /account /import /wanted
     /manage/library /manage/people /manage/plugins /manage/plugins/scanner /manage/plugins/network
     /manage/plugins/_get /manage/duplicates /manage/organise /manage/cache /manage/sources

@@ -3,7 +3,8 @@ import json
 from aiohttp import web
 from playwright.async_api import expect
 
-from support.browser import PHONE
+from soundpost import sql_rows
+from support.browser import PHONE, button
 from support.playlists import contents, create, remote
 from support.providers import Films, acquire
 from support.sources import song_bytes
@@ -105,3 +106,18 @@ async def test_no_section_is_wider_than_a_phone(serve_music, browser):
         await page.get_by_label("Manage", exact=True).get_by_role("link", name=name).click()
         await expect(page.get_by_role("heading", level=1)).to_have_text(name)
         assert await page.locator("main").evaluate("e => e.scrollWidth <= e.clientWidth"), name
+
+
+async def test_every_tab_is_in_a_mouses_reach_and_health_mends_the_counts(
+    serve_music, album, browser
+):
+    server = await serve_music()
+    spoil = "UPDATE stored_count SET amount = 9 WHERE facet = '' RETURNING amount"
+    await server.ctx.store.write(lambda: sql_rows(spoil))
+    page = await browser.open(server, "#/manage/library", viewport={"width": 900, "height": 700})
+    health = page.get_by_role("link", name="Health")
+    await expect(health).to_be_in_viewport(ratio=1)
+    await health.click()
+    await button(page, "Count again").click()
+    await expect(page.get_by_text("the stored counts equal a recount")).to_be_visible()
+    await expect(button(page, "Count again")).to_have_count(0)

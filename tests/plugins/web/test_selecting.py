@@ -4,7 +4,7 @@ from playwright.async_api import expect
 
 from soundpost.testing import until
 from support import playlists
-from support.browser import PHONE, button, choose, titles
+from support.browser import DESKTOP, PHONE, button, choose, titles
 
 
 async def drop(page, carried, name):
@@ -45,6 +45,7 @@ async def test_songs_are_rated_selected_dragged_and_removed(serve_music, album, 
     await expect(button(page, "Favorite Ebb")).to_have_attribute("aria-pressed", "true")
     assert list(map(bool, await marks("starred_at"))) == [True, False, True]
 
+    browser.skip_in_firefox("drop")
     await drop(page, button(page, "Select Slack"), "Evening")
     await until(lambda: holds("Ebb", "Slack"))
     await page.keyboard.press("Escape")
@@ -95,3 +96,17 @@ async def test_a_playlist_is_sorted_hidden_and_shown_again(server, browser):
     await page.get_by_role("link", name="Mix").click()
     await choose(page, "More", "Show it again")
     await expect(page.locator(".hero")).not_to_contain_text("hidden")
+
+
+async def test_the_playlists_are_reordered_below_the_pinned_one(server, browser):
+    ids = {name: await playlists.create(server, name) for name in ("A", "B", "C", "D")}
+    await server.call(f"PUT /playlists/{ids['B']}/pin", {"pinned": True})
+    page = await browser.open(server, "#/playlists", viewport=PHONE)
+    await button(page, "Reorder the playlists").click()
+    names = titles(page, "Playlists")
+    await expect(names).to_have_text(["Favorites", "Radio Favorites", "A", "C", "D"])
+    await page.get_by_role("button", name="Move D").drag_to(names.first)
+    await page.get_by_role("button", name="Move A").press("ArrowDown")
+    await page.set_viewport_size(DESKTOP)
+    await button(page, "Done").click()
+    await expect(names).to_have_text(["B", "D", "Favorites", "Radio Favorites", "C", "A"])

@@ -102,8 +102,7 @@ async function hidingItems(artist) {
   const { biography, picture, top, similar } = (await visits.get(artist)) ?? {};
   const found = { biography, picture, top_songs: top?.source, similar_artists: similar?.source };
   const hide = async (kind) => {
-    const command = `soundpost metadata forget --artist ${artist.id}`;
-    const undo = t("To undo it, run: {command}", { command });
+    const undo = t("“Look up again” in the same menu brings it back.");
     if (!(await confirmDialog(WRONG[kind][1], undo, t("Hide")))) return;
     await api.post("/metadata/reject", undefined, { kind, id: artist.id });
     refresh();

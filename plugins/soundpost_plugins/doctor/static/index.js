@@ -1,4 +1,5 @@
 import {
+  actionButton,
   api,
   button,
   errorState,
@@ -36,10 +37,13 @@ function healthView({ signal }) {
   return [heading(t("Health"), note, button(t("Check again"), refresh)), results];
 }
 
+const recount = () => api.post("/doctor/recount").then(refresh);
+
 function report({ checks }) {
   const row = ({ subject, level, message }) =>
     panelRow(
       [h("span.name", fromServer(subject)), h("p.muted", fromServer(message))],
+      subject === "library" && level === "error" && actionButton(t("Count again"), recount),
       verdict(...LEVELS[level]),
     );
   const worstFirst = Object.keys(LEVELS).flatMap((each) => checks.filter((c) => c.level === each));

@@ -1,11 +1,16 @@
 import { button, lazy, may, queue, songsDragged, t } from "soundpost";
 import { coverItems } from "./cover.js";
-import { favouriteAlbumsView, favouriteArtistsView, favouriteSongsView } from "./favourites.js";
-import { addToPlaylist } from "./picker.js";
-import { playlistView } from "./playlist.js";
-import { playlistsView } from "./playlists.js";
-import { showTray } from "./tray.js";
-import { unmatchedSection } from "./unmatched.js";
+
+const favouriteAlbumsView = lazy(() => import("./favourites.js"), "favouriteAlbumsView");
+const favouriteArtistsView = lazy(() => import("./favourites.js"), "favouriteArtistsView");
+const favouriteSongsView = lazy(() => import("./favourites.js"), "favouriteSongsView");
+const addToPlaylist = lazy(() => import("./picker.js"), "addToPlaylist");
+const playlistView = lazy(() => import("./playlist.js"), "playlistView");
+const playlistsView = lazy(() => import("./playlists.js"), "playlistsView");
+const orderView = lazy(() => import("./order.js"), "orderView");
+const rulesView = lazy(() => import("./rules.js"), "rulesView");
+const showTray = lazy(() => import("./tray.js"), "showTray");
+const unmatchedSection = lazy(() => import("./unmatched.js"), "unmatchedSection");
 
 export default function (page) {
   page.route("/favorites", favouriteSongsView);
@@ -14,7 +19,8 @@ export default function (page) {
   page.navigation(t("Favorites"), "/favorites", { symbol: "heart", order: 10 });
   page.route("/playlists", playlistsView);
   page.route("/playlists/:id", playlistView);
-  const rulesView = lazy(() => import("./rules.js"), "rulesView");
+  page.icon("reorder", "M8 19V5M4 9l4-4 4 4M16 5v14M12 15l4 4 4-4");
+  page.route("/playlists/order", orderView);
   page.route("/playlists/:id/rules", rulesView, { access: "member" });
   page.navigation(t("Playlists"), "/playlists", { symbol: "playlist", isTab: true, order: 20 });
   page.menu("songs", adding, { access: "member", order: 20 });

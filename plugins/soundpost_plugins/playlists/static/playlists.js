@@ -9,6 +9,7 @@ import {
   grid,
   h,
   heading,
+  iconButton,
   inList,
   may,
   me,
@@ -97,6 +98,8 @@ export async function playlistsView({ query, signal }) {
       t("{count} playlist|{count} playlists", { count: playlists.total }),
       add,
       others,
+      playlists.total > 1 &&
+        iconButton("reorder", t("Reorder the playlists"), () => go("#/playlists/order")),
     ),
     await sections("playlists", {}, signal),
     grid(playlists, playlistTile, t("Playlists"), signal),

@@ -37,7 +37,7 @@ export { idsOf, playableInTurn, songsByIds } from "./library/songs.js";
 export { filteredSongs, hero, menuButton, playButtons, section, sorting } from "./library/views.js";
 export { songsDragged } from "./lists/dragging.js";
 export { pagedRoute, whole } from "./lists/pages.js";
-export { moved } from "./lists/reorder.js";
+export { grip, moved } from "./lists/reorder.js";
 export { addResults, resultList, resultRow } from "./lists/results.js";
 export { songList } from "./lists/songs.js";
 export { albumTile, artistRow, grid, linkRow, rows, tile } from "./lists/tiles.js";
