@@ -6,6 +6,7 @@ from playwright.async_api import expect
 
 from soundpost import library
 from soundpost.testing import make_audio
+from support import showcase
 from support.browser import PHONE, button, expect_playing, titles
 from support.playlists import song_ids
 
@@ -18,6 +19,7 @@ def shelf(page, title):
 
 async def test_the_home_page_follows_what_one_listens_to(serve_music, album, music, browser):
     make_audio(music / "Dunes/1.mp3", title="Sand", artist="Ode", album="Dunes")
+    (music / "Tides/cover.png").write_bytes(showcase.cover(0, 50))
     server = await serve_music()
     page = await browser.open(server)
     await expect(page.get_by_role("heading", level=2)).to_have_text(["Recently added"])
@@ -34,7 +36,9 @@ async def test_the_home_page_follows_what_one_listens_to(serve_music, album, mus
     await expect(titles(page, "Forgotten favorites")).to_have_text(["Slack"])
     await button(shelf(page, "Continue listening"), "Play Flood").click()
     await expect_playing(page, "Flood", past=60)
-    await shelf(page, "Mixes for you").get_by_role("link", name="Mara Voss").click()
+    mix = shelf(page, "Mixes for you").get_by_role("link", name="Mara Voss")
+    await expect(mix.locator("img")).to_be_attached()
+    await mix.click()
     await expect(page.get_by_role("heading", level=1)).to_have_text("Mara Voss mix")
     await expect(button(page.get_by_role("main"), "Play Slack")).to_be_visible()
 

@@ -28,9 +28,8 @@ async def test_a_mix_is_started_from_a_menu_and_an_endless_queue_goes_on(
     await page.get_by_role("button", name="Next", exact=True).click()
     [skip] = await until(lambda: plays(server, "skip"))
     await page.get_by_label("Endless").check()
-    for place in (3, 4):
-        await page.get_by_role("button", name="Next", exact=True).click()
-        await expect(page.locator(".queue-tools")).to_contain_text(f"{place} of")
+    await titles(page, "Queue").nth(3).click()  # not by Next: no skipped song is mixed in again
+    await expect(page.locator(".queue-tools")).to_contain_text("4 of")
     await expect(page.locator(".queue-tools")).not_to_contain_text("of 4 songs")
     queued = await titles(page, "Queue").all_text_contents()
     assert len(queued) > 4 and queued.count(skip["song"]["title"]) == 1

@@ -85,3 +85,19 @@ async def test_an_address_is_tried_before_anything_changes(start_server, origin,
     assert (await server.ctx.songs.get(id)).url == second
     await button(page, "Play Tide").click()
     await expect_playing(page, "Tide")
+
+
+async def test_a_private_address_leads_to_the_setting_that_allows_it(server, origin, browser):
+    page = await browser.open(server, "#/radios")
+    await button(page, "Add a radio").click()
+    await page.get_by_label("Name").fill("Kitchen")
+    await page.get_by_label("Stream address").fill(origin.serve("/live.mp3", song_bytes()))
+    await button(page, "Add").click()
+    async with page.context.expect_page() as opened:
+        await page.get_by_role("link", name="Network settings").click()
+    settings = await opened.value
+    await settings.get_by_role("textbox", name="Allow").fill(origin.url.removeprefix("http://"))
+    await button(settings, "Save settings").click()
+    await expect(settings.get_by_text("Saved", exact=True)).to_be_visible()
+    await button(page, "Use it anyway").click()
+    await expect(button(page, "Play Kitchen")).to_be_visible()

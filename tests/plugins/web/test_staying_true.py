@@ -110,6 +110,9 @@ async def test_a_wrong_setting_is_marked_in_the_pages_words(server, browser):
         await expect(control).to_be_focused()
         await control.fill(right)
         await expect(page.locator("[aria-invalid]")).to_have_count(0)
+    await control.fill("")
+    await button(page, "Save settings").click()
+    await expect(page.get_by_text(why)).to_have_count(0)
     assert server.plugin("orchestrator").ctx.settings.min_pause == 3
 
     await server.configure({"orchestrator.min_pause": 9, "orchestrator.max_pause": 10})

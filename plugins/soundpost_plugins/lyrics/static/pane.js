@@ -1,7 +1,8 @@
-import { api, emptyState, errorState, fill, h, player, position, seek, t } from "soundpost";
+import { api, emptyState, errorState, fill, h, may, player, position, seek, t } from "soundpost";
 
 const READING_PAUSE = 4000;
 const EARLY = 0.15;
+const ADVICE = t("Add them under “Edit” in the song's menu.");
 
 /** The playing song's lyrics, which follow it from line to line and from song to song. */
 export function lyricsPane(signal) {
@@ -46,11 +47,7 @@ export function lyricsPane(signal) {
         lines.map((line) => line.button),
       );
     else if (lyric) fill(element, h("p.plain", lyric));
-    else
-      fill(
-        element,
-        emptyState("lyrics", t("No lyrics"), t("Add them under “Edit” in the song's menu.")),
-      );
+    else fill(element, emptyState("lyrics", t("No lyrics"), may("administrator") && ADVICE));
     follow();
   }
 

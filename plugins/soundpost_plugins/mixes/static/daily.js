@@ -32,6 +32,13 @@ const mixTile = (path, start, name, picture) =>
     ids: async () => idsIn(await mixOf(start)),
   });
 
+/** Few artists have a picture of their own, so one of their albums stands in. */
+async function pictureOf({ id, cover_url }, signal) {
+  if (cover_url) return cover_url;
+  const { albums } = await api.get("/albums", { artist_id: id, limit: TILES }, signal);
+  return albums.find((album) => album.cover_url)?.cover_url;
+}
+
 /** From the artists that one plays most, and then from the library's largest genres. */
 export async function mixesSection({ signal }) {
   const [top, { facets }] = await Promise.all([
@@ -40,9 +47,10 @@ export async function mixesSection({ signal }) {
       : { items: [] },
     api.get("/songs/facets", { field: "genre", limit: TILES }, signal),
   ]);
+  const pictures = await Promise.all(top.items.map(({ artist }) => pictureOf(artist, signal)));
   const tiles = [
-    ...top.items.map(({ artist: { id, name, cover_url } }) =>
-      mixTile(`artist/${id}`, { artist_id: id }, name, cover_url),
+    ...top.items.map(({ artist: { id, name } }, index) =>
+      mixTile(`artist/${id}`, { artist_id: id }, name, pictures[index]),
     ),
     ...facets
       .filter((each) => each.value && each.count >= FEWEST_SONGS)

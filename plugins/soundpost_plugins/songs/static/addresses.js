@@ -1,4 +1,6 @@
-import { api, formDialog, fromServer, h, t } from "soundpost";
+import { api, formDialog, fromServer, h, hasRoute, may, t } from "soundpost";
+
+const NETWORK = "/manage/plugins/network";
 
 /** Throws unless the address is new to the library, and either answers or is wanted anyway. */
 export async function checkAddress(url, type) {
@@ -7,7 +9,13 @@ export async function checkAddress(url, type) {
   if (!problem) return;
   const reason = fromServer(problem);
   const title = t("This address does not work");
-  if (!(await formDialog(title, h("p", reason), t("Use it anyway"), () => true))) {
+  // In a tab of its own, so that what was typed here stays.
+  const settings =
+    problem.includes("network.allow") &&
+    may("administrator") &&
+    hasRoute(NETWORK) &&
+    h("p", h("a", { href: `#${NETWORK}`, target: "_blank" }, t("Network settings")));
+  if (!(await formDialog(title, [h("p", reason), settings], t("Use it anyway"), () => true))) {
     throw new Error(reason);
   }
 }

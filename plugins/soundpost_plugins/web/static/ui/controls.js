@@ -53,6 +53,8 @@ export function form(submit, fields, buttons, { isGuarded = false } = {}) {
   const setUnsaved = (isSo) => element.toggleAttribute("data-unsaved", isGuarded && isSo);
   const oninput = () => setUnsaved(true);
   const element = h("form.form", { onsubmit, oninput }, fields, problem, h(".actions", buttons));
+  // The browser stops this try with its own words, so the last one's would mislead.
+  element.addEventListener("invalid", () => problem.replaceChildren(), true);
   async function onsubmit(event) {
     event.preventDefault();
     if (element.ariaBusy) return;
