@@ -40,7 +40,10 @@ def end_with_input() -> None:
 
 
 def say(message: object) -> None:
-    print(json.dumps(message), flush=True)
+    try:
+        print(json.dumps(message), flush=True)
+    except BrokenPipeError:  # the server was killed
+        os._exit(0)
 
 
 if __name__ == "__main__":
