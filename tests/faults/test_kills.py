@@ -1,13 +1,16 @@
 """SIGKILL at seeded random moments."""
 
 import asyncio
+import os
 import random
 import signal
+import subprocess
 from contextlib import suppress
 
 import pytest
 
 from soundpost.testing import until
+from soundpost_plugins.scanner.watching import WATCH_COMMAND
 from support.sources import song_bytes
 from support.transcoding import decode, drafts, listen, play
 
@@ -50,14 +53,17 @@ def moments(seed, last):
 
 @pytest.fixture
 def fused(cli, sabotage):
-    """Run a command that is killed at a write to the database, or else count its writes."""
+    """Run a command that is killed at a write to the database. Count those of one that lives."""
     sabotage("fuse")
 
     async def run(*command, at=0):
         cli.env["FUSE"] = at
-        process = await cli.run(*command, status=-signal.SIGKILL if at else 0)
+        process = await cli.start(*command)
         del cli.env["FUSE"]
-        return at or int((await process.prints(r"(\d+) writes"))[1])
+        if await process.wait() == -signal.SIGKILL:
+            return None
+        assert process.status == 0, process.err
+        return int((await process.prints(r"(\d+) writes"))[1])
 
     return run
 
@@ -71,15 +77,18 @@ def drafted(cli):
 async def test_a_killed_scan_is_finished_by_the_next_start(home, fused):
     await home.stop()
     home.add_albums("Whole", 4)
-    writes = await fused("scan")
-    for number, moment in enumerate(moments(1, writes * 0.9)):  # batches vary a little
+    writes, sets = await fused("scan"), 1
+    for kill in range(KILLS):
         await home.stop()
-        home.add_albums(f"Cut{number}", 4)
-        await fused("scan", at=moment)
+        while True:  # a busy machine makes more batches, so a later scan may end before its moment
+            home.add_albums(name := f"Cut{(sets := sets + 1):02}", 4)
+            if not (fewer := await fused("scan", at=moments(1, writes)[kill])):
+                break
+            writes = fewer
         await home.check()
-        assert await home.count() == 4 + 40 * (number + 2)
-        assert await home.has(f"Cut{number}") == 40
-        for album in (await home.server.call("GET /albums", keyword=f"Cut{number}"))["albums"]:
+        assert await home.count() == 4 + 40 * sets
+        assert await home.has(name) == 40
+        for album in (await home.server.call("GET /albums", keyword=name))["albums"]:
             await home.server.call(f"GET /albums/{album['id']}/cover")
 
 
@@ -117,7 +126,7 @@ async def test_a_killed_migration_is_applied_once_by_the_next_start(home, fused,
     for release, moment in enumerate(moments(4, writes), start=2):
         await home.stop()
         site.install("crate", CRATE.format(release=release))
-        await fused("plugins", "list", at=moment)
+        assert await fused("plugins", "list", at=moment) is None
         await home.check()
         assert sorted(home.rows("SELECT * FROM record")) == [(id, release) for id in range(1, 501)]
 
@@ -125,9 +134,18 @@ async def test_a_killed_migration_is_applied_once_by_the_next_start(home, fused,
 async def test_a_first_start_that_is_killed_while_it_makes_its_tables_can_be_repeated(cli, fused):
     for moment in moments(5, await fused("plugins", "list")):
         cli.data_dir = cli.folder / f"killed at {moment}"
-        await fused("plugins", "list", at=moment)
+        assert await fused("plugins", "list", at=moment) is None
         server = await cli.serve()
         plugins = (await server.call("GET /plugins"))["plugins"]
         assert [each for each in plugins if each["enabled"] and not each["running"]] == []
         assert (await server.call("GET /playlists"))["total"] == 2
         assert await server.stop() == 0
+
+
+def test_the_watcher_of_a_killed_server_ends_quietly(tmp_path):
+    gone, output = os.pipe()
+    os.close(gone)
+    streams = {"stdin": subprocess.PIPE, "stdout": output, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*WATCH_COMMAND, tmp_path, "60"], **streams) as watcher:
+        os.close(output)
+        assert (watcher.stderr.read(), watcher.wait()) == (b"", 0)
