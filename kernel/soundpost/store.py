@@ -47,6 +47,7 @@ class Store:
         self._short_reads = ReadBatches(self._reader, self.lulls)
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
+        self._untold: set[str] = set()
         self.writes = 0
 
     async def read(self, function: Callable[[], T], *, slow: bool = False) -> T:
@@ -159,14 +160,18 @@ class Store:
         for watcher in list(self._watchers[topic]):
             try:
                 await watcher()
+            except Unavailable:  # it is told again when the database is back
+                self._untold.add(topic)
             except Exception:  # the write is committed, and the others must still hear of it
                 log.exception("A watcher of %s failed", topic)
 
     async def topics_changed_elsewhere(self) -> list[str]:
+        """With those that a watcher could not read."""
         revisions = dict(await self.read(lambda: raw_rows(Counter.select())))
         changed = [name for name, now in revisions.items() if now > self.revision(name)]
         self._revisions.update((name, revisions[name]) for name in changed)
-        return changed
+        untold, self._untold = self._untold, set()
+        return [*changed, *untold.difference(changed)]
 
     async def close(self) -> None:
         for thread in (self._finder, self._reader, self._slow_reader, self._writer):

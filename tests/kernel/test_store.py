@@ -123,6 +123,20 @@ async def test_a_watcher_that_raises_fails_neither_the_write_nor_other_watchers(
     assert "a broken watcher" in caplog.text
 
 
+async def test_a_watcher_that_finds_the_database_away_is_told_again(store, caplog):
+    outages, heard = [Unavailable("It is away")] * 2, []
+
+    async def reload():
+        if outages:
+            raise outages.pop()
+        heard.append(await store.read(count))
+
+    store.watch("tally", reload)
+    await store.write(Tally.create, announce="tally")
+    assert await until(lambda: heard) == [1]
+    assert "Traceback" not in caplog.text
+
+
 async def test_taking_the_next_of_no_rows_raises_rather_than_hangs(store):
     with pytest.raises(RuntimeError, match="StopIteration"):
         await asyncio.wait_for(store.read(lambda: next(iter(Tally.select()))), 10)
