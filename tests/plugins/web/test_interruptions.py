@@ -102,7 +102,7 @@ async def test_an_mp3_that_the_browser_cannot_decode_is_transcoded(serve_music, 
 async def test_a_screen_is_fetched_when_opened_and_says_why_it_cannot_be(
     serve_music, album, browser
 ):
-    browser.expected += ["net::ERR_", "dynamically imported"]
+    browser.expected += ["net::ERR_", "dynamically imported", "^Error$"]  # Firefox says no more
     async with Line(await serve_music()) as line:
         page = await browser.open(line)
         await expect(page.get_by_text("Recently added")).to_be_visible()
