@@ -3,7 +3,6 @@
 Everything here runs inside a transaction.
 """
 
-from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from peewee import SQL, Select, fn
@@ -64,13 +63,12 @@ def _finished(viewer: Viewer, period: Period) -> Any:
 
 def _heard(viewer: Viewer, period: Period) -> Any:
     """Play counts also hold the plays with no time, which belong to no shorter period."""
-    columns: Sequence[Any]
     if period == Period():
         own = (MarkRow.user == viewer.user_id) & (MarkRow.kind == "song") & (MarkRow.play_count > 0)
         rows = MarkRow.select().where(own)
-        columns = MarkRow.item, MarkRow.play_count, MarkRow.played_at
-    else:
-        rows = _finished(viewer, period)
-        columns = PlayRow.song, SQL("1"), PlayRow.played_at
-    names = "song", "times", "at"
-    return rows.select(*(column.alias(name) for column, name in zip(columns, names, strict=True)))
+        return _as_heard(rows, MarkRow.item, MarkRow.play_count, MarkRow.played_at)
+    return _as_heard(_finished(viewer, period), PlayRow.song, SQL("1"), PlayRow.played_at)
+
+
+def _as_heard(rows: Any, song: Any, times: Any, at: Any) -> Any:
+    return rows.select(song.alias("song"), times.alias("times"), at.alias("at"))
