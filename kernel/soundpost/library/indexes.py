@@ -82,7 +82,9 @@ def indexed_afterwards(table: str) -> Iterator[None]:
 def _definitions(table: str) -> dict[str, str]:
     if table == "song":
         # With the class among its columns, SQLite skips in an index without opening the table.
-        present = f"id, missing, {', '.join(CLASS)}) WHERE NOT missing"
+        # PostgreSQL does so only if it also has the column that an order's expression reads.
+        tested = CLASS if on_sqlite() else (*CLASS, "album_id")
+        present = f"id, missing, {', '.join(tested)}) WHERE NOT missing"
         definitions = _named(_OF_SONGS, f"({{}}, {present}") | {
             "id": f"({present}",
             "class": f"({', '.join(CLASS)}, missing, id)",

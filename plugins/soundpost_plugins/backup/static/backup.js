@@ -57,7 +57,8 @@ function restorePanel() {
   return panel({ title: t("Restore"), note }, restoring, news);
 }
 
-function report({ unmatched, ignored, ...counts }) {
+function report({ unmatched, ignored, songs_skipped = 0, ...counts }) {
+  counts.songs_already_in_their_playlists = songs_skipped - (counts.songs_of_wrong_type ?? 0);
   const done = Object.entries(counts).filter(([, number]) => number);
   const songs = unmatched.slice(0, MOST_LISTED).map((song) => h("li", song));
   const notFound = verdict(
