@@ -139,6 +139,7 @@ class CopyRow(Table):
 # Few copies have these, and a query for them spells out the same condition.
 for _name, _test in {"digest": " <> ''", "tag_warning": " <> ''", "is_link": ""}.items():
     CopyRow.add_index(getattr(CopyRow, _name), where=SQL(_name + _test))
+CopyRow.add_index(CopyRow.id, name="song_copy_remote", where=SQL("digest <> ''"))
 
 
 class AliasRow(Table):

@@ -128,7 +128,11 @@ class Call:
         start, stop, _ = window.indices(2 * LARGEST_NUMBER)
         if len(first := view(selection, slice(start, min(stop, start + PIECE + 1)))) <= PIECE:
             return first  # which has spared a query for the ids
-        return self.ctx.store.in_pieces(selection.ids(window), partial(remaining, view))
+        return self.shown(view, selection.ids(window))
+
+    def shown(self, view: View, numbers: Sequence[int]) -> Iterable[Document]:
+        """The same for the ids that a selection has just given."""
+        return self.ctx.store.in_pieces(numbers, partial(remaining, view))
 
     def kept(
         self, read: Callable[[], Document], *about: Hashable, with_marks: bool = True

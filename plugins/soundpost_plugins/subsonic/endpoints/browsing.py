@@ -38,7 +38,7 @@ async def get_artists(call: Call) -> Answer:
 def get_artist(call: Call) -> Document:
     id = ids.number_in(call.required("id"), "artist")
     artist = _only(call.views.artists([id]), "artist", id)
-    artist["album"] = call.listed(call.views.albums, albums_by(call.viewer, id))
+    artist["album"] = call.shown(call.views.albums, albums_by(call.viewer, id).ids())
     return {"artist": artist}
 
 

@@ -90,7 +90,7 @@ def directory_named(call: Call, id: str, folders: dict[int, bytes]) -> Document:
         children = call.listed(views.songs, songs_on(call.viewer, number))
     elif id.startswith("artist-"):
         found = views.artists([number := ids.number_in(id, "artist")])
-        children = call.listed(views.albums_as_directories, albums_by(call.viewer, number))
+        children = call.shown(views.albums_as_directories, albums_by(call.viewer, number).ids())
     elif id.isdecimal() and views.songs([ids.number_in(id)]):
         found, children = [], []  # it could be a music folder's number too
     else:
