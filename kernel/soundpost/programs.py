@@ -20,7 +20,7 @@ from subprocess import DEVNULL, PIPE
 from typing import IO, Any
 
 from soundpost.errors import Invalid
-from soundpost.threads import start_in_thread
+from soundpost.threads import in_thread, start_in_thread
 
 if sys.platform == "win32":
     from asyncio.windows_utils import Popen  # whose pipes the loop can watch
@@ -45,7 +45,11 @@ def python_command(site_dir: Path, module: str, *arguments: str) -> list[str]:
 
 
 class _Process(AsyncExitStack):
-    """A process and its pipes, which end with the block."""
+    """A process, its pipes and the tasks that serve them, which end with the block."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tasks: list[asyncio.Future[Any]] = []
 
     async def start(self, command: Sequence[str], **options: Any) -> Popen[bytes]:
         """Not asyncio's way, since a start hangs while a file on a frozen FUSE share is open."""
@@ -55,13 +59,19 @@ class _Process(AsyncExitStack):
         except asyncio.CancelledError:
             starting.add_done_callback(_abandon)
             raise
-        self.ended = asyncio.wrap_future(start_in_thread(process.wait))
-        self.callback(self.ended.cancel)
-        self.push_async_callback(asyncio.wait, [self.ended], timeout=KILL_WAIT)
+        self.push_async_callback(self._wait_for_end, process)
         for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
             self.callback(pipe.close)
         self.callback(_kill, process)
         return process
+
+    async def _wait_for_end(self, process: Popen[bytes]) -> None:
+        """Not sooner, since only until then does its id stand for its group of children."""
+        ended = asyncio.wrap_future(start_in_thread(process.wait))
+        try:
+            await asyncio.wait([ended, *self._tasks], timeout=KILL_WAIT)
+        finally:
+            ended.cancel()
 
     async def reader(self, pipe: IO[bytes] | None, limit: int = CHUNK) -> asyncio.StreamReader:
         protocol = asyncio.StreamReaderProtocol(reader := asyncio.StreamReader(limit))
@@ -78,6 +88,7 @@ class _Process(AsyncExitStack):
 
     def task(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         self.callback((task := asyncio.create_task(work)).cancel)
+        self._tasks.append(task)
         return task
 
 
@@ -147,7 +158,7 @@ class Program:
             while chunk := await output.read(CHUNK):
                 yield chunk
             await listening
-            self._status = await asyncio.shield(child.ended)
+            self._status = await in_thread(process.wait)
             if feeding and feeding.done():
                 feeding.result()
         if self._status:

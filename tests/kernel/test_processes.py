@@ -3,10 +3,12 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
-from soundpost import child_process
+from soundpost import Program, child_process
 from soundpost.testing import until
 
 pytestmark = pytest.mark.sqlite
@@ -42,3 +44,17 @@ async def test_a_start_that_hangs_can_be_given_up_and_leaves_no_process(monkeypa
     assert not started
     thaw.set()
     await until(lambda: started and started[0].returncode is not None)
+
+
+async def test_the_children_of_a_script_that_has_ended_are_killed_too():
+    def state(pid):
+        with suppress(OSError):
+            return Path(f"/proc/{pid}/stat").read_text().split()[2]
+
+    output = Program(["sh", "-c", "sleep 60 & echo $$ $!"]).output()
+    script, child = map(int, (await anext(output)).split())
+    await until(lambda: state(script) in (None, "Z"))
+    await asyncio.sleep(0.1)  # for a thread that waits for it to take note
+    await output.aclose()
+    await until(lambda: state(child) in (None, "Z"))
+    await until(lambda: state(script) is None)
