@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
@@ -110,8 +110,7 @@ async def on_disk(
     answer: asyncio.Future[T] = loop.create_future()
 
     def end(outcome: Future[T]) -> None:
-        calls.leave(way)
-        lock.release()
+        held.close()
         if answer.cancelled():
             return
         if error := outcome.exception():
@@ -124,10 +123,10 @@ async def on_disk(
             loop.call_soon_threadsafe(end, outcome)
 
     await (lock := calls.locks.setdefault(parts, asyncio.Lock())).acquire()
-    try:
+    with ExitStack() as undo:
+        undo.callback(lock.release)
         await calls.enter(way)
-    except BaseException:
-        lock.release()
-        raise
-    start_in_thread(function, *args, **kwargs).add_done_callback(tell_loop)
+        undo.callback(calls.leave, way)
+        start_in_thread(function, *args, **kwargs).add_done_callback(tell_loop)
+        held = undo.pop_all()
     return await answer

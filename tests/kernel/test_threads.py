@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from soundpost import on_disk
+from soundpost import on_disk, threads
 from soundpost.testing import until
 from soundpost.threads import ENTRIES_AT_ONCE
 
@@ -41,3 +41,16 @@ async def test_a_failure_reaches_the_caller_and_frees_the_path(tmp_path):
     with pytest.raises(FileNotFoundError):
         await on_disk(path := tmp_path / "a", path.read_text)
     assert await on_disk(path, path.write_text, "abc") == 3
+
+
+async def test_a_call_that_gets_no_thread_frees_its_folder(tmp_path, monkeypatch):
+    def refuse(_thread):
+        raise RuntimeError("can't start new thread")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(threads, "_idle", [])
+        patch.setattr(threading.Thread, "start", refuse)
+        for name in range(ENTRIES_AT_ONCE):
+            with pytest.raises(RuntimeError):
+                await on_disk(tmp_path / str(name), str)
+    assert await asyncio.wait_for(on_disk(tmp_path / "other", str, 1), 10) == "1"
