@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import logging
+import threading
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Collection, Mapping
@@ -58,20 +59,23 @@ class Registry:
         self._hooks: dict[str, Collection[Spec]] = {}
         self._built_in: dict[str, bool] = {}
         self._ordered: dict[Spec, dict[str, Callable[..., Any]]] = {}
+        self._changing = threading.Lock()  # the store's threads ask too, as they make replies
         self.stats: dict[str, dict[str, CallStats]] = defaultdict(dict)
 
     def add(self, name: str, plugin: object, hooks: Mapping[Spec, str], built_in: bool) -> None:
         # pluggy examines every attribute, and a module has the fewest besides the hooks.
         only_hooks = ModuleType(name)
         vars(only_hooks).update({method: getattr(plugin, method) for method in hooks.values()})
-        self._manager.register(only_hooks, name)
-        self._hooks[name], self._built_in[name] = hooks, built_in
-        self._ordered.clear()
+        with self._changing:
+            self._manager.register(only_hooks, name)
+            self._hooks[name], self._built_in[name] = hooks, built_in
+            self._ordered.clear()
 
     def remove(self, name: str) -> None:
-        self._manager.unregister(name=name)
-        del self._hooks[name]
-        self._ordered.clear()
+        with self._changing:
+            self._manager.unregister(name=name)
+            del self._hooks[name]
+            self._ordered.clear()
 
     def names(self) -> list[str]:
         return list(self._hooks)
@@ -82,14 +86,16 @@ class Registry:
         def place(each: pluggy.HookImpl) -> tuple[bool, int, str]:
             return self._built_in[each.plugin_name], each.trylast - each.tryfirst, each.plugin_name
 
-        if spec not in self._ordered:
+        if (known := self._ordered.get(spec)) is not None:
+            return known
+        with self._changing:
             caller = getattr(self._manager.hook, spec.__name__, None)
             self._ordered[spec] = {
                 each.plugin_name: each.function
                 for each in sorted(caller.get_hookimpls() if caller else [], key=place)
                 if spec in self._hooks[each.plugin_name]  # two plugins may pick one name for a hook
             }
-        return self._ordered[spec]
+            return self._ordered[spec]
 
     async def call(
         self,

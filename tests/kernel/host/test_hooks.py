@@ -3,10 +3,12 @@ import sys
 import threading
 from pathlib import Path
 
+import pluggy
 import pytest
 
 from soundpost import AudioInfo, NotFound, PluginError, Query, Unavailable, hookimpl, hookspecs
 from soundpost.testing import make_audio
+from soundpost.threads import start_in_thread
 
 ASKED = {"query": Query(text="blue"), "limit": 3}
 
@@ -130,3 +132,26 @@ async def test_an_async_generator_is_handed_over_unread(open_kernel):
     kernel = await open_kernel(coder=plugin(transcode=transcode))
     chunks = await kernel.hooks.first(hookspecs.transcode, source=Path(), profile=None)
     assert [chunk async for chunk in chunks] == [b"one", b"two"]
+
+
+async def test_a_thread_that_asks_during_a_switch_leaves_no_stale_providers(
+    open_kernel, monkeypatch
+):
+    kernel = await open_kernel(a=plugin(search=lambda self: []), b=plugin(search=lambda self: []))
+    await kernel.plugins.disable("b")
+    asking, switched, usual = threading.Event(), threading.Event(), pluggy.HookCaller.get_hookimpls
+
+    def held_up(caller):
+        found = usual(caller)
+        if threading.current_thread() is not threading.main_thread():
+            asking.set()
+            switched.wait(1)
+        return found
+
+    monkeypatch.setattr(pluggy.HookCaller, "get_hookimpls", held_up)
+    answer = start_in_thread(kernel.hooks.providers, hookspecs.search)
+    await asyncio.to_thread(asking.wait)
+    await kernel.plugins.enable("b")
+    switched.set()
+    assert "a" in await asyncio.wrap_future(answer)
+    assert {"a", "b"} <= set(kernel.hooks.providers(hookspecs.search))
