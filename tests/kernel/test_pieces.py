@@ -6,10 +6,11 @@ import aiohttp
 import orjson
 import pytest
 from attrs import frozen
+from yarl import URL
 
 from soundpost import PIECE, Unavailable, pieces, route
 from soundpost.testing import make_audio
-from soundpost.web import bodies
+from soundpost.web import bodies, connections
 
 MANY = 3 * PIECE + 7
 
@@ -27,7 +28,7 @@ class Counting:
     def __init__(self, ctx):
         self.ctx, self.load = ctx, list
 
-    @route("GET /numbers")
+    @route("GET /numbers", public=True)
     async def numbers(self) -> Numbers:
         def listed(count):
             return self.ctx.store.in_pieces(range(count), lambda some: self.load(some))
@@ -135,3 +136,14 @@ async def test_a_body_is_refused_for_its_values_and_never_for_its_text(counting,
     for size in (1, 2, 3, 1000):
         assert await status(orjson.dumps([*texts, 0]), size) == 200
         assert await status(orjson.dumps([*texts, {}]), size) == 413
+
+
+async def test_a_long_list_ends_for_a_client_that_cannot_be_sent_chunks(counting):
+    url = URL(counting.url)
+    reader, writer = await asyncio.open_connection(url.host, url.port)
+    writer.write(b"GET /api/v1/numbers HTTP/1.0\r\nConnection: keep-alive\r\n\r\n")
+    try:
+        reply = await asyncio.wait_for(reader.read(), connections.LONGEST_SILENCE / 2)
+    finally:
+        writer.close()
+    assert orjson.loads(reply.partition(b"\r\n\r\n")[2])["numbers"] == list(range(MANY))

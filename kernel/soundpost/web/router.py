@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from aiohttp import hdrs, web
+from aiohttp import HttpVersion11, hdrs, web
 from aiohttp.http import HttpProcessingError
 
 from soundpost.errors import Invalid, PluginOff, RateLimited, SoundpostError, Unauthorized
@@ -79,7 +79,7 @@ class Router:
         limits = {"max_line_size": LONGEST_URL, "keepalive_timeout": LONGEST_SILENCE}
         app = web.Application(handler_args={"logger": log, **limits})
         app.router.add_route("*", "/{anything:(?s:.*)}", self._handle)
-        app.on_response_prepare.append(_add_browser_headers)
+        app.on_response_prepare.extend([_add_browser_headers, _close_to_end])
         return app
 
     def serve(self, routes: Iterable[Route], running: Callable[[str], object]) -> None:
@@ -153,6 +153,12 @@ def _json(value: Any, status: int, headers: dict[str, str] | None = None) -> web
     reply = ReplyBody()
     body = reply.filled(reply.json(value))
     return web.Response(body=body, status=status, headers=headers, content_type="application/json")
+
+
+async def _close_to_end(request: web.Request, response: web.StreamResponse) -> None:
+    """In HTTP/1.0 nothing else ends a reply of unknown length, yet aiohttp would keep it open."""
+    if request.version < HttpVersion11 and response.content_length is None:
+        response.force_close()
 
 
 async def _add_browser_headers(request: web.Request, response: web.StreamResponse) -> None:
