@@ -33,3 +33,20 @@ async def test_the_next_scan_fills_in_new_fields_and_every_id_stays(home):
         assert (song["artist"], song["artists"]) == (TAGS["artist"], TAGS["artists"])
     album = await home.server.call(f"GET /albums/{after[0]['album_id']}")
     assert (album["date"], album["original_date"]) == ("2009-09-09", "1968")
+
+
+async def test_an_old_album_with_no_artist_leads_to_none_that_is_not_there(home):
+    make_audio(home.music / "Tapes/1.mp3", title="Hiss", artist="")
+    remote = {"title": "Hum", "album": "Far", "url": f"{home.origin.url}/hum"}
+    with home.on_last_release():
+        await home.start_afresh(home.cli.data_dir)
+        await home.server.call("POST /songs/remote", [remote], status=201)
+        await home.stop()
+    await home.start()
+    await home.scan()
+    listed = await home.app("getAlbumList2", type="alphabeticalByName")
+    far, tapes = listed["albumList2"]["album"]
+    for album in (far, tapes):
+        if "artistId" in album or album is tapes:
+            artist = (await home.app("getArtist", id=album["artistId"]))["artist"]
+            assert album["id"] in [each["id"] for each in artist["album"]]

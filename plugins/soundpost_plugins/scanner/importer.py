@@ -252,7 +252,9 @@ class Importer:
         for key, visit in unsettled.items():
             changes |= self._changes_in(visit, by_folder[key])
         _update_files(writer, changes)
-        writer.regroup(repository.unfinished(unsettled))
+        # What a new release makes of an album may differ even where its songs do not.
+        reread = {key for key, visit in unsettled.items() if not visit.unread}
+        writer.regroup(reread | repository.unfinished(unsettled))
         repository.remember_folders(
             [
                 (k, with_extra_songs(v.signature, v.extra_songs), v.readers)
