@@ -35,7 +35,7 @@ async def test_the_next_scan_fills_in_new_fields_and_every_id_stays(home):
     assert (album["date"], album["original_date"]) == ("2009-09-09", "1968")
 
 
-async def test_an_old_album_with_no_artist_leads_to_none_that_is_not_there(home):
+async def test_an_old_album_with_no_artist_is_listed_under_unknown_artist(home):
     make_audio(home.music / "Tapes/1.mp3", title="Hiss", artist="")
     remote = {"title": "Hum", "album": "Far", "url": f"{home.origin.url}/hum"}
     with home.on_last_release():
@@ -44,9 +44,7 @@ async def test_an_old_album_with_no_artist_leads_to_none_that_is_not_there(home)
         await home.stop()
     await home.start()
     await home.scan()
-    listed = await home.app("getAlbumList2", type="alphabeticalByName")
-    far, tapes = listed["albumList2"]["album"]
-    for album in (far, tapes):
-        if "artistId" in album or album is tapes:
-            artist = (await home.app("getArtist", id=album["artistId"]))["artist"]
-            assert album["id"] in [each["id"] for each in artist["album"]]
+    far, _ = (await home.app("getAlbumList2", type="alphabeticalByName"))["albumList2"]["album"]
+    artist = (await home.app("getArtist", id=far["artistId"]))["artist"]
+    albums = [each["name"] for each in artist["album"]]
+    assert (artist["name"], albums) == ("Unknown Artist", ["Far", "Tapes"])

@@ -16,10 +16,11 @@ from soundpost.library.audiences import EVERYONE
 from soundpost.library.criteria import FIRST_USER, OWNER
 from soundpost.library.derive import Row, complete_song
 from soundpost.library.fields import FIELDS
+from soundpost.library.grouping import UNKNOWN_ARTIST
 from soundpost.library.indexes import indexed_afterwards
 from soundpost.library.marking import MarkKind, change_marks
-from soundpost.library.names import name_digest
-from soundpost.library.schema import AlbumRow, ArtistRow, CopyRow, SongRow, UserRow
+from soundpost.library.names import artist_id, name_digest, remember_artists
+from soundpost.library.schema import AlbumCreditRow, AlbumRow, ArtistRow, CopyRow, SongRow, UserRow
 from soundpost.library.search import search_columns
 from soundpost.library.sorting import sort_key
 from soundpost.tables import Counter, current, on_sqlite, sql_rows
@@ -50,6 +51,7 @@ def to_songs_and_copies(_migrator: object) -> None:
         "INSERT INTO album_credit (album_id, artist_id, role) SELECT album_id, artist_id, "
         "CASE WHEN guest THEN 'artist' ELSE 'album_artist' END FROM album_artist"
     )
+    _list_albums_without_artists()
     for kind, marks in _old_marks().items():
         change_marks(OWNER, kind, marks)
     _move_listening()
@@ -75,6 +77,16 @@ def _complete_albums_and_artists() -> None:
     AlbumRow.update_rows(
         ["listed"], [(orjson.dumps(sorted(listed[id])).decode(), id) for id in ids]
     )
+
+
+def _list_albums_without_artists() -> None:
+    ids = [id for (id,) in sql_rows("SELECT id FROM album WHERE artist_id IS NULL")]
+    remember_artists([UNKNOWN_ARTIST] if ids else [])
+    unknown, tags = artist_id(UNKNOWN_ARTIST), orjson.dumps({"artist_names": UNKNOWN_ARTIST})
+    albums = [(unknown, sort_key(UNKNOWN_ARTIST), tags.decode(), id) for id in ids]
+    AlbumRow.update_rows(["artist_id", "order_artist", "tags"], albums)
+    credits = [(id, unknown, "album_artist") for id in ids]
+    AlbumCreditRow.insert_rows(["album_id", "artist_id", "role"], credits)
 
 
 def _set_old_songs_aside() -> list[Any]:

@@ -28,7 +28,7 @@ from soundpost.library.criteria import (
 from soundpost.library.folders import FolderTree
 from soundpost.library.indexes import CLASS, ORDERS, SPARSE
 from soundpost.library.search import is_short, parse
-from soundpost.library.statement import Statement
+from soundpost.library.statement import Statement, unmarked_may_pass
 from soundpost.tables import on_sqlite, sql_rows
 
 SMALL_TABLE = 500  # any plan will do
@@ -135,6 +135,8 @@ class Planner(NamedTuple):
     def _may_lead(self, test: Criterion) -> bool:
         if self.subject == "song" and counts.is_of_class(test):
             return False
+        if isinstance(test, Where):
+            return not unmarked_may_pass(SUBJECTS[self.subject].column(test.field), test)
         return not isinstance(test, Not | Has | RowByRow)
 
     def _leaders(self, tests: list[Criterion], first: str, wanted: int | None) -> list[Criterion]:

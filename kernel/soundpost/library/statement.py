@@ -206,9 +206,7 @@ class Statement:
     def _marked(self, where: Where) -> str:
         """A test that nothing unmarked passes can start from the viewer's marks."""
         column = self._subject.column(where.field)
-        if not (self._leads and column.join in _MARKED):
-            return ""
-        if not (column.nullable or where.operator == "is_set" or _excludes_zero(where)):
+        if not (self._leads and column.join in _MARKED) or unmarked_may_pass(column, where):
             return ""
         kind = self._subject.name if column.join == "mark" else "album"
         own = f"user_id = {self._viewer.user_id:d} AND kind = '{kind}'"
@@ -327,6 +325,12 @@ class Statement:
     def _slot(self, value: Any) -> str:
         self.values.append(value)
         return "?"
+
+
+def unmarked_may_pass(column: Column, where: Where) -> bool:
+    """Whether it is a test of a mark, such as a rating below 3, that needs no mark to hold."""
+    needs_mark = column.nullable or where.operator == "is_set"
+    return column.join in _MARKED and not (needs_mark or _excludes_zero(where))
 
 
 def _excludes_zero(where: Where) -> bool:

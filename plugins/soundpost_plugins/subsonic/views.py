@@ -180,14 +180,14 @@ def _album(row: Sequence[Any], finds_covers: bool) -> Document:
         "id": f"album-{id}",
         "name": name,
         "artist": artist,
+        "artistId": f"artist-{lead_id}",
+        "artists": artists_named(artist),
         "displayArtist": artist,
         "songCount": song_count,
         "duration": round(duration),
         "created": when(added_at),
         "isCompilation": bool(compilation),
     }
-    if lead_id:
-        album["artistId"], album["artists"] = f"artist-{lead_id}", artists_named(artist)
     # A remote album gets its cover when that is first asked for.
     if cover or finds_covers or folder.startswith(b"remote:"):
         album["coverArt"] = cover_art(cover) or album["id"]
