@@ -94,7 +94,7 @@ async def test_albums_and_artists_are_searched_the_same_way(library):
 
 async def test_chinese_names_are_sorted_by_their_sound(library):
     names = [artist["name"] for artist in (await library.call("GET /artists"))["artists"]]
-    assert names[names.index("U2") :][:4] == ["U2", "小林", "曾轶可", "周杰倫"]
+    assert names[names.index("Unknown Artist") + 1 :][:3] == ["小林", "曾轶可", "周杰倫"]
     password = (await library.call("POST /apps", {"name": "phone"}, status=201))["password"]
     app = App(library, token(password), None)
     index = (await app("getArtists"))["index"]
