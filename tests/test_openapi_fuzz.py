@@ -62,9 +62,9 @@ async def server(serve_music, music, origin):
     """Its proxy, and the one address that it is given, is an origin that answers 404 to all."""
     playlists.add_files(music, "Dawn/a.mp3", "Dawn/b.flac")
     (music / "Dawn/cover.png").write_bytes(playlists.picture("red"))
-    server = await serve_music(
-        settings={"network.proxy": origin.url, "network.allow": [origin.url]}
-    )
+    network = {"network.proxy": origin.url, "network.allow": [origin.url]}
+    # Or the drawn passwords would be slowed for minutes.
+    server = await serve_music(settings=network | {"auth.login_attempts": 1000})
     link = {"title": "Far", "url": f"{origin.url}/far"}
     await server.add(link | {"cover_url": link["url"], "lyric_remote_url": link["url"]})
     await playlists.create(server, "Mine", [1, 2, 3])
