@@ -36,7 +36,11 @@ ORDERS = {
 
 _BPM = "COALESCE(CAST(json_extract(tags, '$.bpm') AS BIGINT), 0)"
 _COMPOSER = "COALESCE(CAST(json_extract(tags, '$.composer') AS TEXT), '')"
-SPARSE = {"bpm": (_BPM, f"{_BPM} <> 0"), "composer": (f"LOWER({_COMPOSER})", f"{_COMPOSER} <> ''")}
+SPARSE_TEXT = "LOWER(SUBSTR({}, 1, 100))"  # PostgreSQL limits the size of an index's rows
+SPARSE = {
+    "bpm": (_BPM, f"{_BPM} <> 0"),
+    "composer": (SPARSE_TEXT.format(_COMPOSER), f"{_COMPOSER} <> ''"),
+}
 """The fields that most songs lack. Their indexes have only the songs in which they are set."""
 
 SEARCH_KEYS = {"song": "id", "album": "id", "seen_album": "number", "artist": "id"}

@@ -27,6 +27,7 @@ from soundpost.library.criteria import (
     Where,
     Within,
 )
+from soundpost.library.indexes import SPARSE, SPARSE_TEXT
 from soundpost.library.search import (
     Word,
     in_any_case,
@@ -118,7 +119,8 @@ class Statement:
             return _shuffled(self.field("id"), name)
         column = self._column(name)
         if column.type is str:
-            return column.order or column.folded or f"LOWER({column.sql})"
+            lowered = SPARSE_TEXT if name in SPARSE else "LOWER({})"
+            return column.order or column.folded or lowered.format(column.sql)
         # The two databases put NULL at opposite ends.
         blank = "''" if column.type is bytes else BLANKS[column.type]
         return f"COALESCE({column.sql}, {blank})" if column.nullable else column.sql
