@@ -5,6 +5,7 @@ import re
 from attrs import Factory, frozen
 
 from soundpost import Album, same_name
+from soundpost.library import VARIOUS_ARTISTS
 
 _EDITION = re.compile(
     r"\s*[(\[][^()\[\]]*\b(?:deluxe|remaster(?:ed)?|expanded|anniversary|bonus tracks?)\b"
@@ -58,6 +59,6 @@ def choose(groups: list[ReleaseGroup], album: Album, tracks: int) -> ReleaseGrou
     if tracks > 6:  # an album often shares its name with its single
         alike = [each for each in alike if each.primary_type != "Single"]
     # Many unrelated compilations have one name, so theirs must be of the same year.
-    if len(alike) > 1 or same_name(album.artist, "Various Artists"):
+    if len(alike) > 1 or same_name(album.artist, VARIOUS_ARTISTS):
         alike = [each for each in alike if each.first_release_date[:4] == str(album.year)]
     return alike[0] if len(alike) == 1 else None

@@ -72,9 +72,9 @@ async def by_pattern(ctx: Context[Any], pattern: Pattern) -> Rule:
             album, album_artist = "", song.artist  # loose files are an album in name only
         values: dict[str, str | int] = {
             "title": song.title,
-            "artist": song.artist or "Unknown Artist",
+            "artist": song.artist or library.UNKNOWN_ARTIST,
             "album": album or "Unknown Album",
-            "album_artist": album_artist or "Unknown Artist",
+            "album_artist": album_artist or library.UNKNOWN_ARTIST,
             "genre": song.genre or "Unknown Genre",
             "format": _extension(files[0]).lower(),
             "track": song.track or song.value_of("track_label"),
