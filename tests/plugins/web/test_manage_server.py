@@ -1,4 +1,6 @@
+import asyncio
 import json
+import re
 
 from aiohttp import web
 from playwright.async_api import expect
@@ -22,6 +24,26 @@ async def test_source_health_is_drawn_and_follows_new_fetches(world, browser):
     await expect(home).to_contain_text("404")
     success, failure = [await mark.bounding_box() for mark in await picture.locator("i").all()]
     assert success["y"] + success["height"] < failure["y"]
+
+
+async def test_the_cache_screen_follows_the_work_that_is_under_way(world, browser):
+    world.origin.serve("/home", song_bytes(), stop_at=20_000, resume=(ended := asyncio.Event()))
+    await world.play(await world.add(title="Slow water"), status=202, prefetch=1)
+    page = await browser.open(world.server, "#/manage/cache")
+    work = page.get_by_role("region", name="Under way")
+    await expect(work.get_by_role("listitem")).to_contain_text("Slow water")
+    await expect(work.get_by_role("listitem")).to_contain_text("Being prepared ahead")
+    ended.set()
+    await expect(work).to_contain_text("Nothing is being fetched or transcoded.")
+
+
+async def test_the_library_screen_has_the_totals(serve_music, album, browser):
+    page = await browser.open(await serve_music(), "#/manage/library")
+    totals = page.get_by_role("region", name="Totals")
+    names = ["Songs", "Albums", "Artists", "Genres", "Length", "Size"]
+    await expect(totals.get_by_role("term")).to_have_text(names)
+    numbers = ["3", "1", "1", "1", "6 min", re.compile(r"^[\d.]+ [KM]iB$")]
+    await expect(totals.get_by_role("definition")).to_have_text(numbers)
 
 
 async def test_the_cache_is_limited_and_emptied(world, browser):

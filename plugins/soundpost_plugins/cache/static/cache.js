@@ -10,6 +10,7 @@ import {
   panel,
   progressBar,
   refresh,
+  sections,
   setProgress,
   size,
   t,
@@ -25,7 +26,13 @@ export default async function cacheView({ signal }) {
     api.get("/cache-manage/stats", undefined, signal),
     api.get("/cache-manage/config", undefined, signal),
   ]);
-  return [heading(t("Cache"), NOTE), usePanel(stats), offlinePanel(signal), limitsPanel(config)];
+  return [
+    heading(t("Cache"), NOTE),
+    usePanel(stats),
+    await sections("cache", {}, signal),
+    offlinePanel(signal),
+    limitsPanel(config),
+  ];
 }
 
 function usePanel({ total_size: used, file_count: files, max_size: limit }) {

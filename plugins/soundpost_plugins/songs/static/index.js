@@ -13,6 +13,7 @@ const genresView = lazy(() => import("./genres.js"), "genresView");
 const genreView = lazy(() => import("./genres.js"), "genreView");
 const searchView = lazy(() => import("./search.js"), "searchView");
 const songsView = lazy(() => import("./songs.js"), "songsView");
+const totalsPanel = lazy(() => import("./totals.js"));
 const worksView = lazy(() => import("./works.js"), "worksView");
 const workView = lazy(() => import("./works.js"), "workView");
 
@@ -45,6 +46,7 @@ export default function (page) {
   page.navigation(t("Folders"), "/folders", { group, symbol: "folder", order: 70 });
   page.navigation(t("Radios"), "/radios", { symbol: "radio", order: 50 });
   page.section("home", recentlyAdded, { order: 30 });
+  page.section("library", totalsPanel, { order: 20 });
   const asSong = ({ url }) => button(t("Add as a song"), () => addLink(url), { kind: "primary" });
   page.section("unknown-link", asSong, { order: 10 });
   page.section("unknown-link", ({ url }) => button(t("Add as a radio"), () => addRadio(url)));
