@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import aiohttp
 import pytest
 
+from soundpost.host.status import PATIENCE
 from soundpost.testing import make_audio, until
 from support import playlists
 from support.sources import song_bytes
@@ -84,6 +85,13 @@ async def test_a_full_disk_refuses_a_cover_with_the_reason(home):
     await playlists.upload(home.server, f"/playlists/{mine}/cover", image)
     assert await home.server.call(f"GET /playlists/{mine}/cover") == image
     await home.check()
+
+
+async def test_a_command_does_not_wait_for_a_server_that_has_no_room_to_answer(cli):
+    with full_disk(await cli.serve()):
+        listing = await cli.start("plugins", "list")
+        assert await listing.wait(timeout=PATIENCE - 5) == 0
+    assert "subsonic" in listing.out
 
 
 @pytest.mark.sqlite

@@ -78,12 +78,14 @@ class ServerStatus:
         return unlock is None
 
     async def plugins(self, revision: int) -> list[PluginInfo] | None:
-        """The server's plugins, once it has seen that revision. None if no server runs."""
+        """The server's plugins, once it has seen that revision. None if no server can say."""
         give_up = time.monotonic() + PATIENCE
         self._file.unlink(missing_ok=True)
         while self.is_running() and time.monotonic() < give_up:
             with suppress(FileNotFoundError):
-                status: Status = structure(orjson.loads(self._file.read_bytes()), Status, "status")
+                if not (text := self._file.read_bytes()):
+                    return None
+                status: Status = structure(orjson.loads(text), Status, "status")
                 if status.revision >= revision:
                     return status.plugins
                 self._file.unlink()
@@ -92,5 +94,9 @@ class ServerStatus:
 
 
 def _write(file: Path, content: bytes) -> None:
-    with suppress(OSError), atomic_path(file) as draft:  # the disk may be full
-        draft.write_bytes(content)
+    try:
+        with atomic_path(file) as draft:
+            draft.write_bytes(content)
+    except OSError:  # a full disk has room for an empty file, which tells a command not to wait
+        with suppress(OSError):
+            file.touch()
