@@ -45,7 +45,7 @@ async def counting(start_server):
     return await start_server({"counting": Counting})
 
 
-async def test_a_long_list_is_whole_or_plainly_broken(counting):
+async def test_a_long_list_is_whole_or_plainly_broken(counting, caplog):
     for kept in (range(MANY), range(PIECE, MANY), {3, MANY - 1}, ()):
         counting.plugin("counting").load = lambda some, kept=kept: [n for n in some if n in kept]
         numbers = sorted(kept)
@@ -64,6 +64,7 @@ async def test_a_long_list_is_whole_or_plainly_broken(counting):
     counting.plugin("counting").load = fail_late
     with pytest.raises(aiohttp.ClientPayloadError):
         await counting.call("GET /numbers")
+    assert "Traceback" not in caplog.text
 
 
 async def test_a_client_that_stalls_holds_no_thread_and_gets_no_more_than_a_piece(counting):

@@ -37,8 +37,9 @@ PREFLIGHT = {
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """A malformed request is the caller's mistake, and anyone could fill the log with them."""
-    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+    """Only bugs are. Anyone can send a malformed request, and an outage cuts every long list."""
+    error = record.exc_info and record.exc_info[1]
+    return not isinstance(error, HttpProcessingError | SoundpostError)
 
 
 log.addFilter(_is_worth_logging)
