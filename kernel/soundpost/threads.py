@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
@@ -64,7 +63,7 @@ class _Calls:
 
     def __init__(self) -> None:
         self.locks = WeakValueDictionary[tuple[str, ...], asyncio.Lock]()
-        self._entries: dict[tuple[str, ...], Counter[str]] = {}
+        self._entries: dict[tuple[str, ...], dict[str, int]] = {}
         self._vacancies: dict[tuple[str, ...], asyncio.Event] = {}
 
     async def enter(self, way: dict[tuple[str, ...], str]) -> None:
@@ -72,9 +71,8 @@ class _Calls:
         while full := [folder for folder, entry in way.items() if self._is_full(folder, entry)]:
             await self._vacancies.setdefault(full[-1], asyncio.Event()).wait()
         for folder, entry in way.items():
-            if folder not in self._entries:
-                self._entries[folder] = Counter()
-            self._entries[folder][entry] += 1
+            entries = self._entries.setdefault(folder, {})
+            entries[entry] = entries.get(entry, 0) + 1
 
     def leave(self, way: dict[tuple[str, ...], str]) -> None:
         for folder, entry in way.items():
