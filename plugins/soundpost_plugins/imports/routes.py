@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from aiohttp import web
-from attrs import Factory, define, field, frozen
+from attrs import Factory, asdict, define, evolve, field, frozen
 
 from soundpost import (
     Conflict,
@@ -34,6 +34,15 @@ KEPT_SECONDS = 3600
 MOST_MOVES = 100
 
 
+@frozen(kw_only=True)
+class Choices:
+    """What a report was made with, and so what its import has to use."""
+
+    user: str = ""
+    map: dict[str, str] = Factory(dict)
+    key: str = field(default="", repr=False)
+
+
 @define(kw_only=True)
 class Draft:
     """What a user has handed in. A file is in `folder`, until it is imported or given up."""
@@ -41,6 +50,7 @@ class Draft:
     name: str
     folder: Path | None = None
     account: ServerAccount | None = None
+    choices: Choices = Factory(Choices)
     job: Job | None = None
     report: Report | None = None
     touched: float = Factory(time.monotonic)
@@ -53,6 +63,7 @@ class Draft:
         if self.folder:
             shutil.rmtree(self.folder, ignore_errors=True)
         self.folder = self.account = None
+        self.choices = Choices()
 
 
 @frozen(kw_only=True)
@@ -60,10 +71,14 @@ class Start:
     """`user`, `map` and `scan` are for administrators. `key` unlocks stored passwords."""
 
     dry_run: bool = True
-    user: str = ""
-    map: dict[str, str] = Factory(dict)
+    user: str | None = None
+    map: dict[str, str] | None = None
     scan: bool = False
-    key: str = field(default="", repr=False)
+    key: str | None = field(default=None, repr=False)
+
+    def choices(self, earlier: Choices) -> Choices:
+        given = {name: getattr(self, name) for name in asdict(earlier)}
+        return evolve(earlier, **{name: each for name, each in given.items() if each is not None})
 
 
 @frozen
@@ -77,6 +92,8 @@ class ImportState:
     """`name` is what was handed in, and `last` the import that can be undone."""
 
     name: str
+    user: str
+    map: dict[str, str]
     running: bool
     step: str
     done: int
@@ -125,6 +142,8 @@ class ImportRoutes:
         row = await self.ctx.store.read(lambda: undoing.last_run(user))
         return ImportState(
             name=draft.name,
+            user=draft.choices.user,
+            map=draft.choices.map,
             running=is_busy,
             step=job.step,
             done=job.done,
@@ -172,15 +191,19 @@ class ImportRoutes:
 
     @route("POST /imports", access="member", status=202)
     async def start_import(self, identity: Identity, body: Start) -> ImportState:
-        """Start on what was handed in. It only reports, unless `dry_run` is false."""
+        """Start on what was handed in. It only reports, unless `dry_run` is false.
+
+        A `user`, `map` or `key` that is left out stays as it was for the last report.
+        """
         by = await self.ctx.users.get(identity.user_id)
-        if body.user or body.map or body.scan:
-            by.require("administrator")
-        if len(body.map) > MOST_MOVES or not all((*body.map, *body.map.values())):
-            raise Invalid(f"map may have up to {MOST_MOVES} folders, and none may be blank")
-        only = await self.ctx.users.named(body.user) if body.user else None
-        options = Options(by=by, only=only, moves=body.map, dry_run=body.dry_run)
         draft = self.drafts.get(by.id) or Draft(name="")
+        choices = body.choices(draft.choices)
+        if choices.user or choices.map or body.scan:
+            by.require("administrator")
+        if len(choices.map) > MOST_MOVES or not all((*choices.map, *choices.map.values())):
+            raise Invalid(f"map may have up to {MOST_MOVES} folders, and none may be blank")
+        only = await self.ctx.users.named(choices.user) if choices.user else None
+        options = Options(by=by, only=only, moves=choices.map, dry_run=body.dry_run)
         folder = draft.folder if draft.folder and (draft.folder / files.COPY).exists() else None
         if not (given := draft.account or folder):
             raise NotFound("There is nothing to import. Hand in a file first.")
@@ -188,7 +211,7 @@ class ImportRoutes:
         async def work(job: Job) -> None:
             job.step = "reading"
             export = await self.importer.read(
-                await in_thread(files.opened, given, draft.name, body.key)
+                await in_thread(files.opened, given, draft.name, choices.key)
                 if isinstance(given, Path)
                 else given
             )
@@ -200,7 +223,7 @@ class ImportRoutes:
                 draft.let_go()
 
         draft.job = self._start(work)
-        draft.report, draft.touched = None, time.monotonic()
+        draft.choices, draft.report, draft.touched = choices, None, time.monotonic()
         return await self.import_state(identity)
 
     @route("DELETE /imports", access="member")
