@@ -8,8 +8,25 @@ from datetime import datetime
 from soundpost_plugins.exports.times import iso_time, seconds_of
 
 BLANKS = {"", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan", "undefined", "never"}
-YES = {"1", "true", "yes", "y", "x", "wahr", "vrai", "ja", "oui", "si", "sí", "✓", "♥", "❤", "★"}
-NO = {"0", "false", "no", "n", "falsch", "faux", "nein", "non"}
+YES = {
+    "1",
+    "true",
+    "yes",
+    "y",
+    "x",
+    "wahr",
+    "vrai",
+    "ja",
+    "oui",
+    "si",
+    "sí",
+    "是",
+    "✓",
+    "♥",
+    "❤",
+    "★",
+}
+NO = {"0", "false", "no", "n", "falsch", "faux", "nein", "non", "否"}
 DAY = 86_400
 DAYS_TO_1970 = 25_569  # from the day at which spreadsheets start to count
 LONGEST_SONG = 20_000  # in seconds, so a higher number without a unit is in milliseconds

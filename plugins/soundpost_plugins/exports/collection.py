@@ -9,6 +9,7 @@ from typing import IO, Any
 from attrs import evolve, frozen
 
 from soundpost_plugins.exports import limits
+from soundpost_plugins.exports.headers import SOUNDPOST
 from soundpost_plugins.imports.api import Export, Marks, Person, Release, Track, TrackList
 
 
@@ -82,6 +83,7 @@ class Collection:
             albums=self.albums,
             artists=self.artists,
             people=[self.person],
+            from_soundpost=self.origin == SOUNDPOST,
             left=dict(+self.left),
         )
 

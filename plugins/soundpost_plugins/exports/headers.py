@@ -13,27 +13,30 @@ TUNEMYMUSIC, ITUNES, OTHER = "TuneMyMusic", "iTunes", "CSV"
 # The likeliest name comes first, since "Track" may be a number beside a "Title".
 NAMES = {
     "title": "track name, track title, song title, song name, title, song, titel, titre, título, "
-    "titolo, название, 歌名, 歌曲, 歌曲名, 标题, 曲名, タイトル, 제목, name, track",
+    "titolo, название, 歌名, 歌曲, 歌曲名, 歌曲名称, 标题, 標題, 曲名, タイトル, 제목, name, "
+    "名称, track",
     "artist": "artist name(s), artist name, artist, artists, artist(s), artist names, "
     "track artist, artist name 1, performer, singer, band, interpret, künstler, artiste, artista, "
-    "artiest, исполнитель, 歌手, 艺术家, アーティスト, 아티스트, album artist",
-    "album": "album name, album, album title, release name, альбом, 专辑, アルバム, 앨범",
-    "album_artist": "album artist, album artist name(s), album artist name",
+    "artiest, исполнитель, 艺人, 藝人, 歌手, 艺术家, 藝術家, 演唱者, 演出者, 表演者, "
+    "アーティスト, 아티스트, album artist",
+    "album": "album name, album, album title, release name, альбом, 专辑, 专辑名, 专辑名称, "
+    "專輯, アルバム, 앨범",
+    "album_artist": "album artist, album artist name(s), album artist name, 专辑艺人",
     "milliseconds": "track duration (ms), duration (ms), length (ms), milliseconds",
     "seconds": "duration (s), duration (seconds), length (s), seconds",
     "length": "duration, length, track duration, time, dauer, durée, duración, 时长",
     "isrc": "isrc",
     "musicbrainz_id": "musicbrainz id, recording mbid, musicbrainz recording id",
-    "path": "path, file path, location, file, file name",
-    "playlist": "playlist name, playlist",
+    "path": "path, file path, location, file, file name, 路径",
+    "playlist": "playlist name, playlist, 歌单, 播放列表",
     "type": "type",
-    "starred": "starred, loved, liked, favorite, favourite",
+    "starred": "starred, loved, liked, favorite, favourite, 收藏",
     "starred_at": "starred at",
-    "rating": "rating, my rating, stars",
-    "play_count": "play count, plays",
-    "last_played": "last played",
+    "rating": "rating, my rating, stars, 评分",
+    "play_count": "play count, plays, 播放次数",
+    "last_played": "last played, 上次播放时间, 上次播放",
     "played_at": "played at, listened at, scrobbled at, uts, utc time",
-    "added_at": "added at, date added",
+    "added_at": "added at, date added, 添加时间, 添加日期",
 }
 OWN_NAMES = {
     "id": "soundpost id",

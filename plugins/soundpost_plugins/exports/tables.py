@@ -130,9 +130,9 @@ class Row:
         try:
             return None if text.lower() in cells.BLANKS else read(text)
         except ValueError as error:
-            place = f"Line {self.line} of {self.table.document.name}"
             raise Invalid(
-                f"{place}: {text[:50]!r}, as {column.replace('_', ' ')}, {error}"
+                f"Line {self.line} of {self.table.document.name}: {text[:50]!r}, "
+                f"as {column.replace('_', ' ')}, {error}"
             ) from None
 
     def time(self, column: str) -> float | None:

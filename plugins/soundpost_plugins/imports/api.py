@@ -146,6 +146,7 @@ class Export:
     `tracks`, `albums`, `artists` (names) and `folders` (paths) have keys of the reader's choice.
     With `ids_answer`, those keys and the playlists' are ids that Subsonic apps hold, and will
     go on working. `needs_key` says that the passwords are locked, and no `key` was given.
+    With `from_soundpost`, this very server may have written it, so its counts may be here already.
     `left` counts what cannot come along, by a phrase that says what it is and why.
     """
 
@@ -158,6 +159,7 @@ class Export:
     people: list[Person] = Factory(list)
     ids_answer: bool = False
     needs_key: bool = False
+    from_soundpost: bool = False
     left: dict[str, int] = Factory(dict)
 
 

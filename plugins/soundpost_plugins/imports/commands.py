@@ -110,8 +110,7 @@ class ImportCommands:
             return export
 
     async def _to_scan(self, export: Export, options: Options, scan: bool | None) -> list[Path]:
-        """Without any music, each song would be wanted and each limited user would see nothing."""
-        if scan is False or not export.folders or await self.importer.roots():
+        if scan is False or not await self.importer.needs_music(export, options):
             return []
         folders = await self.importer.offered_folders(export, options)
         names = ", ".join(map(str, folders))

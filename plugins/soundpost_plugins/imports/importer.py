@@ -86,13 +86,18 @@ class Importer:
             raise TooLarge(f"An import may have {MOST_TRACKS} songs and {MOST_PLAYLISTS} playlists")
         return export
 
-    async def roots(self) -> list[Path]:
+    async def _roots(self) -> list[Path]:
         folders = self._ctx.services.find(MUSIC_FOLDERS)
         return await folders.roots() if folders else []
 
+    async def needs_music(self, export: Export, options: Options) -> bool:
+        """Each song would be wanted, and each limited user would see nothing."""
+        is_for_all = options.by.role == "administrator"
+        return is_for_all and bool(export.folders) and not await self._roots()
+
     async def offered_folders(self, export: Export, options: Options) -> list[Path]:
         """The old music folders that are on this machine, for a server that has none yet."""
-        if options.by.role != "administrator" or await self.roots():
+        if not await self.needs_music(export, options):
             return []
 
         def place(folder: str) -> Path:
@@ -130,6 +135,7 @@ class Importer:
             people=[],
             needs_key=export.needs_key and not only,
             left={cleaning.text(what): count for what, count in export.left.items() if count},
+            needs_music=await self.needs_music(export, options),
             folders=list(map(str, await self.offered_folders(export, options))),
         )
         await self._undo_unfinished(job)
@@ -148,7 +154,7 @@ class Importer:
             viewer=viewer,
             found=found,
             hashed={} if only else await people.hashes(ctx, chosen),
-            folders=Folders(export.folders, found, await self.roots()),
+            folders=Folders(export.folders, found, await self._roots()),
         )
 
         def steps() -> Steps[None]:

@@ -84,9 +84,10 @@ class Lists:
             except Invalid as error:
                 run.report.leave(f"the rules of {name}, which keeps its songs instead ({error})")
         here = writer.contents(same) if (same := writer.named(name)) else None
-        if here and not here.rules and here.song_ids == listed:
+        # An export has only the songs that a smart playlist had at the time.
+        if here and (run.export.from_soundpost if here.rules else here.song_ids == listed):
             run.report.leave("playlists that are here already")
-            return {"id": same, "offered": listed}
+            return {"id": same} if here.rules else {"id": same, "offered": listed}
         tracks = run.export.tracks
         radios = sum(tracks[key].is_radio for key in theirs.tracks if key in tracks)
         run.report.leave("radios in playlists of songs", radios if radios < len(listed) else 0)

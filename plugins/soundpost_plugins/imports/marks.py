@@ -1,7 +1,7 @@
 """Stars, ratings, plays and bookmarks. Only what an export has not offered before is taken."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -114,11 +114,19 @@ def take(
     for part in _parts(theirs):
         now = ids_now(part) if kind == "song" else {id: id for id in part}
         some = _by_id((now.get(id), theirs[id]) for id in part)
+        untimed = Counter[int]()
         if kind == "song":
             taken = _taken(run, user, kind, some)
+            untimed = _untimed(viewer, some) if run.export.from_soundpost else untimed
         heard = history.add({id: each.history for id, each in some.items()}) if history else {}
-        _take_some(run, viewer, kind, some, taken, heard)
+        _take_some(run, viewer, kind, some, taken, heard, untimed)
         yield len(part) if kind == "song" else 0
+
+
+def _untimed(viewer: Viewer, ids: Collection[int]) -> Counter[int]:
+    """Each song's plays that have no time. Soundpost times its own, so these were imported."""
+    counts = Counter({id: m.play_count for id, m in library.marks(viewer, "song", ids).items()})
+    return counts - Counter(id for id, *_ in library.finished_plays(viewer, ids))
 
 
 def _take_some(
@@ -128,6 +136,7 @@ def _take_some(
     theirs: Mapping[int, Marks],
     taken: Mapping[int, Taken],
     heard: Mapping[int, int],
+    untimed: Counter[int],
 ) -> None:
     ours, rows, stars, changes = library.marks(viewer, kind, theirs), [], {}, {}
     for id, marks in theirs.items():
@@ -135,7 +144,7 @@ def _take_some(
         new = _news(marks, before, is_song=kind == "song")
         values = _ratings(run, marks, mine, before, new) | _bookmark(run, marks, mine, before, new)
         if kind == "song":
-            values |= _plays(run, marks, mine, new, heard.get(id, 0))
+            values |= _plays(run, marks, mine, new, heard.get(id, 0), untimed[id])
         if values:
             changes[id] = values
         if new.starred and mine.starred_at is None:
@@ -192,12 +201,14 @@ def _bookmark(run: Run, marks: Marks, mine: Mark, before: Taken, new: Taken) -> 
     return dict(zip(_BOOKMARK, values, strict=True))
 
 
-def _plays(run: Run, marks: Marks, mine: Mark, new: Taken, heard: int) -> dict[str, Any]:
-    """`heard` counts the plays of its history that were not here yet."""
+def _plays(
+    run: Run, marks: Marks, mine: Mark, new: Taken, heard: int, untimed: int
+) -> dict[str, Any]:
+    """`heard` counts the plays of its history that were not here, and `untimed` others that are."""
     times = list(filter(None, map(cleaning.moment, (marks.played_at, *marks.history))))
     last, count = max(times, default=0), heard
     if total := _total(marks):
-        count = min(new.plays, total - (len(marks.history) - heard))
+        count = min(new.plays, heard + max(total - len(marks.history) - untimed, 0))
         # If they know of the last play here, then both tell of the same listening.
         if mine.played_at and any(abs(at - mine.played_at) < 1 for at in times):
             count = min(count, max(total - mine.play_count, 0))

@@ -19,7 +19,8 @@ class Arrival:
 class Report:
     """`matched`, `unsure` and `wanted` count tracks, and `examples` names some of the last two.
 
-    `moved` says where folders are now. `folders` are old music folders that this server could scan.
+    `moved` says where folders are now. `needs_music` says that this server has no music folder yet,
+    and `folders` are the old ones that it could scan.
     """
 
     origin: str
@@ -32,6 +33,7 @@ class Report:
     left: dict[str, int]
     moved: dict[str, str]
     people: list[Arrival]
+    needs_music: bool
     folders: list[str]
     needs_key: bool
 

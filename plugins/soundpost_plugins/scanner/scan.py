@@ -88,7 +88,7 @@ async def scan(
         report.newly_missing = importer.newly_missing
         report.unannounced |= importer.changed
     for warning, count in await ctx.store.read(repository.tag_warnings):
-        report.warn(f"{count} file{'s' * (count != 1)} {warning}")
+        report.warn(f"1 file {warning}" if count == 1 else f"{count} files {warning}")
     job.step = "creating_playlists"
     await _tell_plugins(ctx, report, sorted(map(Path, playlist_files)))
     report.unannounced = False

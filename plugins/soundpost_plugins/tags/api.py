@@ -57,7 +57,8 @@ def text_encoding(content: bytes, code_page: str) -> str:
             decoder.decode(content[start : start + _CHUNK], final=start + _CHUNK >= len(content))
         return found["encoding"]
     except ValueError:
+        tried = f"UTF-8 or {code_page}" if code_page else "UTF-8"
         raise Invalid(
-            f"is not UTF-8{code_page and f' or {code_page}'} text. Save it as UTF-8, or name its "
-            "code page in the setting tags.legacy_encoding, such as cp1252, cp1251 or gbk"
+            f"is not {tried} text. Save it as UTF-8, or name its code page in the setting "
+            "tags.legacy_encoding, such as cp1252, cp1251 or gbk"
         ) from None

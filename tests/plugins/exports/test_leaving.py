@@ -5,6 +5,7 @@ from soundpost import library
 from soundpost.testing import make_audio, run_cli
 from soundpost_plugins.playlists.api import PLAYLISTS
 from support.exports import marks, playlists, read
+from support.importing import finish, hand_in
 
 TITLES = ["=1+1", "'Tis; @home", 'Été, "live"']
 
@@ -63,6 +64,24 @@ async def test_an_export_reads_back_the_same_and_holds_no_formula(serve_music, m
     assert len((await mia.call("GET /me/export")).splitlines()) == 1
     await run_cli(server.ctx.server_dir, "export", str(tmp_path / "command.csv"))
     assert (tmp_path / "command.csv").read_bytes() == content
+
+
+async def test_ones_own_export_adds_nothing_here_and_all_of_it_to_another(serve_music, music):
+    fill(music)
+    server = await serve_music()
+    await listen(server)
+    rules = {"where": {"all": [{"field": "rating", "operator": "above", "value": 2}]}}
+    await server.call("POST /playlists", {"name": "Good", "rules": rules}, status=201)
+    content = await server.call("GET /me/export")
+    [song] = (await server.call("GET /songs", keyword="home"))["songs"]
+    mia = await server.as_user("mia")
+
+    for person, added in [(server, None), (mia, 7)]:
+        await person.call(f"POST /songs/{song['id']}/played", status=204)
+        await hand_in(person, content, "mine.csv")
+        report = (await finish(person))["report"]
+        assert report["added"].get("plays") == added and bool(report["added"]) == bool(added)
+        assert (await person.call(f"GET /songs/{song['id']}"))["play_count"] == 8
 
 
 async def test_the_page_saves_the_export(serve_music, music, browser, tmp_path):

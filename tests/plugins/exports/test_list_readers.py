@@ -82,8 +82,9 @@ CLEAN = (
         "1\tÉté\tQuay, The\t225000\t★★★★☆\t1,200\t2/1/24\n2\tKnot\tRopes\t\t2/10\t\t2/13/24\n",
         "```\n" + CLEAN.replace("É", "E\u0301").replace(", ", ",\xa0") + "Total,,,25,1200\n```",
         CLEAN.replace("2024-02-01", "45323").replace("2024-02-13", "13 Feb 2024"),
+        "标题,艺人,时长,评分,播放次数,上次播放时间\n" + CLEAN.partition("\n")[2],
     ],
-    ids=["utf-16", "code page", "german", "american", "pasted", "spreadsheet"],
+    ids=["utf-16", "code page", "german", "american", "pasted", "spreadsheet", "chinese"],
 )
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, content):
     clean = read(tmp_path / "list.csv", CLEAN)

@@ -2,11 +2,19 @@
 
 from playwright.async_api import expect
 
-from support.browser import button, titles
+from soundpost_plugins.imports.api import Export, Person
+from support.browser import button, choose, titles
 from support.copies import file
+from support.importing import Handed
 from support.playlists import playlists
 
 CSV = "Title,Artist,Album,Duration\nEbb,Mara,Tides,3:20\nGone,Zed,Red,2:00\nSlack,Mara,Tides,3:28\n"
+
+
+async def see_report(page, name, content):
+    chosen = {"name": name, "mimeType": "text/csv", "buffer": content}
+    await page.locator("input[type=file]").set_input_files(chosen)
+    await button(page, "See the report").click()
 
 
 async def test_a_file_is_reported_imported_reviewed_and_undone(server, browser):
@@ -15,10 +23,8 @@ async def test_a_file_is_reported_imported_reviewed_and_undone(server, browser):
     await server.ctx.songs.change(lambda writer: writer.add(songs))
     page = await browser.open(server, "#/welcome")
     await page.get_by_role("link", name="Import").click()
-    chosen = {"name": "Road.csv", "mimeType": "text/csv", "buffer": CSV.encode()}
-    await page.locator("input[type=file]").set_input_files(chosen)
 
-    await button(page, "See the report").click()
+    await see_report(page, "Road.csv", CSV.encode())
     await expect(page.get_by_text("Wanted songs: 2")).to_be_visible()
     assert "Road" not in await playlists(server)
     await button(page, "Import").click()
@@ -32,6 +38,10 @@ async def test_a_file_is_reported_imported_reviewed_and_undone(server, browser):
     await expect(titles(page)).to_have_text(["Ebb", "Gone", "Slack"])
     await expect(button(page, "Play Gone")).to_be_disabled()
     await expect(page.get_by_text("1 not here")).to_be_visible()
+    await button(page, "Play Ebb").click(modifiers=["Control"])
+    await button(page, "All").click()
+    await choose(page, "Actions", "Add to the queue")
+    await expect(page.get_by_text("2 songs added to the queue")).to_be_visible()
     await button(page, "More for Gone").click()
     await page.get_by_role("menuitem", name="Wanted songs").click()
     await expect(page.get_by_role("region", name="1 song")).to_contain_text("Zed")
@@ -42,3 +52,35 @@ async def test_a_file_is_reported_imported_reviewed_and_undone(server, browser):
     await expect(button(page, "See the report")).to_be_visible()
     assert "Road" not in await playlists(server)
     assert (await server.call("GET /wanted"))["total"] == 0
+
+
+async def test_an_import_goes_where_its_report_says_also_after_a_reload(server, browser):
+    mia = await server.as_user("mia")
+    page = await browser.open(server, "#/import")
+    await see_report(page, "Road.csv", CSV.encode())
+    await page.get_by_text("Key, account and folders").click()
+    await page.get_by_label("Only into this account").fill("mia")
+    await button(page, "Check again").click()
+    await expect(page.get_by_text("All of it goes to the account mia")).to_be_visible()
+
+    await page.reload()
+    await expect(page.get_by_label("Only into this account")).to_have_value("mia")
+    await button(page, "Import").click()
+    await expect(button(page, "Import another")).to_be_visible()
+    assert "Road" in await playlists(mia) and "Road" not in await playlists(server)
+
+
+async def test_a_library_is_told_to_wait_for_its_music(start_server, music, browser):
+    server = await start_server({"handed": Handed})
+    folders = {"1": str(music / "not here")}
+    server.plugin("handed").export = Export(origin="Old", folders=folders, people=[Person()])
+    page = await browser.open(server, "#/import")
+    await see_report(page, "old.db", b"handed")
+    await expect(button(page, "Import without music")).to_be_visible()
+    await expect(button(page, "Import")).to_be_hidden()
+
+    await page.get_by_role("link", name="Add the music first").click()
+    await expect(page.get_by_role("region", name="Music folders")).to_be_visible()
+    await server.configure({"scanner.folders": [str(music)]})
+    await page.go_back()
+    await expect(button(page, "Import")).to_be_visible()

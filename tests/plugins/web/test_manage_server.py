@@ -40,7 +40,7 @@ async def test_the_cache_screen_follows_the_work_that_is_under_way(world, browse
 async def test_the_library_screen_has_the_totals(serve_music, album, browser):
     page = await browser.open(await serve_music(), "#/manage/library")
     totals = page.get_by_role("region", name="Totals")
-    names = ["Songs", "Albums", "Artists", "Genres", "Length", "Size"]
+    names = ["Songs", "Albums", "Song artists", "Genres", "Length", "Size"]
     await expect(totals.get_by_role("term")).to_have_text(names)
     numbers = ["3", "1", "1", "1", "6 min", re.compile(r"^[\d.]+ [KM]iB$")]
     await expect(totals.get_by_role("definition")).to_have_text(numbers)

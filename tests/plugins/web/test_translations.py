@@ -75,6 +75,7 @@ async def test_the_language_is_the_browsers_or_the_chosen_one(
         "There is already a playlist named Favorites": "已有名为 Favorites 的歌单",
         "The name {name} $& is taken": "名称 {name} $& 已被占用",
         "Cannot subscribe: nas did not answer in time": "无法订阅：nas 未及时响应",
+        "Line 2 of a.csv: 'x', as plays, is not a number": "a.csv 第 2 行 plays 列的 'x' 不是数字",
         "3 running": "3 个正在运行",
         "The tap is running": "The tap is running",
     }

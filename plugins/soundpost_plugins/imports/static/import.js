@@ -44,18 +44,18 @@ export default async function importView({ signal }) {
   const place = h(".stack");
   const bar = progressBar(t("Import"));
   const step = newsLine();
-  let options = {};
+  let key = ""; // the server keeps it too, but never tells it
   let drawn = "";
 
-  async function start(changes) {
-    options = { ...options, scan: false, dry_run: true, ...changes };
+  async function start(options = {}) {
+    key = options.key ?? key;
     show(await api.post("/imports", options));
     readNow();
   }
 
   async function giveUp() {
     await api.delete("/imports");
-    options = {};
+    key = "";
     show(await api.get("/imports"));
   }
 
@@ -67,18 +67,14 @@ export default async function importView({ signal }) {
     await reloadMarks();
   }
 
-  function panels({ name, running, error, report, last }) {
+  function panels({ name, user, map, running, error, report, last }) {
     if (running) return panel({ title: name }, step, bar, actions(actionButton(t("Stop"), giveUp)));
     const cancel = actionButton(t("Cancel"), giveUp);
+    const chosen = choices({ key, user, map }, start);
     if (error) {
-      return panel(
-        { title: name },
-        notice("bad", fromServer(error)),
-        choices(options, start),
-        actions(cancel),
-      );
+      return panel({ title: name }, notice("bad", fromServer(error)), chosen, actions(cancel));
     }
-    if (report?.dry_run) return preview(name, report, options, start, cancel);
+    if (report?.dry_run) return preview(name, report, chosen, start, cancel);
     const undoing = last && actionButton(t("Undo this import"), undo);
     const wanted = h("a.button", { href: "#/wanted" }, t("See the wanted songs"));
     const review = h("a.button.primary", { href: "#/manage/review" }, t("Review the unsure songs"));
@@ -113,8 +109,10 @@ export default async function importView({ signal }) {
     return state.running ? BUSY : undefined;
   }
 
-  show(await api.get("/imports", {}, signal));
+  const first = await api.get("/imports", {}, signal);
+  show(first);
   const readNow = poll("/imports", { signal, show });
+  if (first.report?.dry_run && first.report.needs_music) await start(); // it may have some now
   return [heading(t("Import"), NOTE), place];
 }
 
@@ -150,36 +148,48 @@ function serverPanel(start) {
   return panel({ title: t("From a Subsonic server"), note }, form(send, fields, action));
 }
 
-function preview(name, report, options, start, cancel) {
+/** What is the matter on a server with no music, and the way on. */
+function musicFirst(folders, start) {
+  if (folders.length) {
+    return [
+      t("There is no music folder yet. The old ones are {folders}.", { folders: inList(folders) }),
+      actionButton(t("Scan them first"), () => start({ scan: true }), { kind: "primary" }),
+    ];
+  }
+  return [
+    t(
+      "There is no music folder yet. Add it first, and then come back here. Without it, people with limits get no folder, and playlist files come twice.",
+    ),
+    h("a.button.primary", { href: "#/manage/library" }, t("Add the music first")),
+  ];
+}
+
+function preview(name, report, chosen, start, cancel) {
   const run = () => start({ dry_run: false });
-  const scan = () => start({ scan: true });
-  const { origin, folders, needs_key } = report;
+  const { origin, folders, needs_music, needs_key } = report;
+  const [advice, first] = needs_music ? musicFirst(folders, start) : [];
   return panel(
     { title: t("{name} from {origin}", { name, origin }), note: t("Nothing has changed yet.") },
-    folders.length > 0 &&
-      notice(
-        "caution",
-        t("There is no music folder yet. The old ones are {folders}.", {
-          folders: inList(folders),
-        }),
-      ),
+    advice && notice("caution", advice),
     needs_key &&
       notice(
         "caution",
         t("The passwords are locked. Give the key, or people get invitation links."),
       ),
     reportOf(report),
-    choices(options, start),
+    chosen,
     actions(
-      folders.length > 0 && actionButton(t("Scan them first"), scan, { kind: "primary" }),
-      actionButton(t("Import"), run, { kind: folders.length ? undefined : "primary" }),
+      first,
+      first
+        ? actionButton(t("Import without music"), run)
+        : actionButton(t("Import"), run, { kind: "primary" }),
       cancel,
     ),
   );
 }
 
 /** What the command line has options for. */
-function choices({ key = "", user = "", map = {} }, start) {
+function choices({ key, user, map }, start) {
   if (!may("administrator")) return null;
   function again(values) {
     const lines = values.map.split("\n").filter((line) => line.trim());

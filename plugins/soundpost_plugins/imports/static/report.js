@@ -8,12 +8,14 @@ const list = (lines) =>
 
 const part = (title, lines) => lines.length > 0 && h("div", h("h3", title), list(lines));
 
-const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
+/** A translation brings its own capitals. */
+function label(what) {
+  const words = fromServer(what);
+  return words === what ? `${words[0].toUpperCase()}${words.slice(1)}` : words;
+}
 
 const counted = (counts) =>
-  Object.entries(counts).map(([what, count]) =>
-    t("{what}: {count}", { what: capital(fromServer(what)), count }),
-  );
+  Object.entries(counts).map(([what, count]) => t("{what}: {count}", { what: label(what), count }));
 
 function arrival({ name, account, is_new }) {
   if (!name) return t("All of it goes to the account {account}", { account });

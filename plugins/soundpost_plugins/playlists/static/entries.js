@@ -24,8 +24,9 @@ export async function readEntries(id, signal) {
   );
   function sourceOf(current) {
     const songs = songsByIds(current);
+    const has = (index) => absent.has(current()[index]) || songs.has(index);
     const at = (index) => absent.get(current()[index]) ?? songs.at(index);
-    return Object.create(songs, { at: { value: at } });
+    return Object.create(songs, { has: { value: has }, at: { value: at } });
   }
   return { ids, sourceOf, isHere: (id) => !absent.has(id) };
 }

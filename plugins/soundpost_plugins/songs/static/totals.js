@@ -7,7 +7,7 @@ export default function totalsPanel({ signal }) {
     figures({
       [t("Songs")]: stats.total_songs,
       [t("Albums")]: stats.album_count,
-      [t("Artists")]: stats.artist_count,
+      [t("Song artists")]: stats.artist_count,
       [t("Genres")]: stats.genre_count,
       [t("Length")]: length(stats.total_duration) || 0,
       [t("Size")]: size(stats.total_file_size),

@@ -24,8 +24,13 @@ const inOrder = () =>
 
 export const isSelecting = () => total() > 0;
 export const isSelected = (list, index) => Boolean(lists.get(list)?.has(index));
+/** Without the grey rows, which can only be moved or taken out of their own list. */
 export const selectedIds = () =>
-  inOrder().flatMap((list) => indexesIn(list).map((index) => lists.get(list).get(index)));
+  inOrder().flatMap((list) =>
+    indexesIn(list)
+      .filter((index) => !(list.source.has(index) && list.source.at(index)?.isGone))
+      .map((index) => lists.get(list).get(index)),
+  );
 
 export function makeSelectable(list, signal) {
   lists.set(list, new Map());
@@ -109,8 +114,9 @@ export function openActions(anchor) {
   const ids = selectedIds();
   const involved = inOrder().filter((list) => lists.get(list).size);
   const own = involved.length === 1 ? (involved[0].items?.(indexesIn(involved[0])) ?? []) : [];
-  const items = [...queueItems(() => ids), "-", ...menuItems("selection", { ids }), "-", ...own];
-  openMenu(anchor, [[t("Play"), () => playList(ids)], ...items]);
+  const play = [t("Play"), () => playList(ids)];
+  const items = [play, ...queueItems(() => ids), "-", ...menuItems("selection", { ids })];
+  openMenu(anchor, ids.length || !own.length ? [...items, "-", ...own] : own);
 }
 
 const amount = h("strong", { role: "status" });
