@@ -272,6 +272,11 @@ _HAS_ROLE = (
 )
 
 
+def artist_picture(test: str = "TRUE") -> Column:
+    theirs = f"FROM artist_picture AS picture WHERE picture.artist_id = artist.id AND {test}"
+    return Column(f"COALESCE((SELECT picture.cover {theirs} ORDER BY picture.place LIMIT 1), '')")
+
+
 def _only_on(kind: str) -> Column:
     """Whether all of an artist's songs and albums pass one of `_KINDS`."""
     albums = f"SELECT id FROM album WHERE {kind}"
@@ -341,6 +346,7 @@ SUBJECTS = {
         columns={
             **_marks(),
             **_columns(ArtistRow, "artist"),
+            "cover": artist_picture(),
             "text": Column("artist.search_text", folded="artist.search_text"),
             **{name: _only_on(test) for name, test in _KINDS.items()},
             "album_count": Column(f"(SELECT COUNT(DISTINCT album_id) {_ON_ALBUMS})", int),

@@ -2,12 +2,12 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from soundpost.library import revisions
-from soundpost.library.schema import ArtistRow
+from soundpost.library.schema import ArtistRow, PictureRow
 from soundpost.library.search import search_columns
 from soundpost.library.sorting import folded_key, indexable, sort_key
 from soundpost.tables import raw_rows_in, sql_rows, sql_rows_in
@@ -77,10 +77,15 @@ def refile_artists(ids: Collection[int]) -> None:
                 sql_rows(sql, key, key, id)
 
 
-def picture_artists(covers: Mapping[int, str]) -> None:
-    """Give artists these stored images, by id, and all others none."""
-    old = dict(sql_rows("SELECT id, cover FROM artist WHERE cover <> ''"))
-    new = dict.fromkeys(old, "") | dict(covers)
-    if changed := [(name, id) for id, name in new.items() if old.get(id) != name]:
-        ArtistRow.update_rows(["cover"], changed)
+def picture_artists(pictures: Mapping[int, Sequence[tuple[str, int]]]) -> None:
+    """Give artists stored images, each with an album's id, and all other artists none.
+
+    A viewer gets the first image whose album they see.
+    """
+    new = {(id, place, *each) for id, own in pictures.items() for place, each in enumerate(own)}
+    old = set(sql_rows("SELECT artist_id, place, cover, album_id FROM artist_picture"))
+    if changed := {row[0] for row in new ^ old}:
+        sql_rows_in("DELETE FROM artist_picture WHERE artist_id IN ({})", changed)
+        rows = (row for row in new if row[0] in changed)
+        PictureRow.insert_rows(["artist_id", "place", "cover", "album_id"], rows)
         revisions.advance(revisions.SONGS)

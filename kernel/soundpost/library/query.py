@@ -255,7 +255,7 @@ def merged_ids(ids: Iterable[int], kind: str = "song") -> dict[int, int]:
 
 
 def hidden_covers(viewer: Viewer, names: Iterable[str]) -> set[str]:
-    """Those of the covers that belong only to songs and albums that the viewer does not see."""
+    """Those of the covers that belong only to what the viewer does not see."""
 
     def used(covers: set[str], by: Viewer) -> set[str]:
         found: set[str] = set()
@@ -265,7 +265,12 @@ def hidden_covers(viewer: Viewer, names: Iterable[str]) -> set[str]:
         return found
 
     wanted = set() if audiences.sees_all(viewer) else set(names) - {""}
-    return used(wanted - used(wanted, viewer), OWNER)
+    unseen = wanted - used(wanted, viewer)
+    pictures = sql_rows_in(
+        "SELECT artist_id, cover FROM artist_picture WHERE cover IN ({})", unseen
+    )
+    shown = artists(viewer).rows_among("id", {id for id, _ in pictures}, ["cover"])
+    return (used(unseen, OWNER) | {name for _, name in pictures}) - {name for (name,) in shown}
 
 
 def _loader(

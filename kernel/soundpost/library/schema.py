@@ -253,10 +253,22 @@ class ArtistRow(_Searched):
     order_name = TextField()
     search_name = TextField()
     search_text = TextField()
-    cover = TextField(constraints=[SQL("DEFAULT ''")])
 
     class Meta:
         table_name = "artist"
+
+
+class PictureRow(Table):
+    """An artist's picture, once for each of their albums that lies below it. The first counts."""
+
+    artist_id = BigIntegerField()
+    place = IntegerField()
+    cover = TextField(index=True)
+    album_id = IntegerField()
+
+    class Meta:
+        table_name = "artist_picture"
+        primary_key = CompositeKey("artist_id", "place")
 
 
 class ScopeRow(Table):
@@ -449,6 +461,7 @@ TABLES: list[type[Table]] = [
     *(SongRow, CopyRow, AliasRow, TagRow, CreditRow, AlbumRow, AlbumCreditRow, ArtistRow),
     *(
         AlbumAliasRow,
+        PictureRow,
         SortNameRow,
         CopyLyricsRow,
         EditedLyricsRow,

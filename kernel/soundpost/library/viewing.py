@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from attrs import evolve
 
 from soundpost.library import audiences
-from soundpost.library.columns import SUBJECTS, Column, Subject
+from soundpost.library.columns import SUBJECTS, Column, Subject, artist_picture
 from soundpost.library.criteria import InScope, Viewer
 from soundpost.tables import sql_rows_in
 
@@ -72,6 +72,9 @@ def _song_in_scope(table: str, key: int) -> str:
 @lru_cache(maxsize=512)
 def _subject(name: str, key: int | None, outsider: int | None, is_administrator: bool) -> Subject:
     subject = SUBJECTS[name]
+    if name == "artist" and key is not None:  # a picture may be in a hidden folder
+        cover = artist_picture("EXISTS (SELECT 1 FROM album WHERE album.id = picture.album_id)")
+        subject = evolve(subject, columns={**subject.columns, "cover": cover})
     if name in ("album", "artist"):
         return _with_tables(subject, partial(_narrowed, key=key, outsider=outsider))
     if is_administrator or name == "count":

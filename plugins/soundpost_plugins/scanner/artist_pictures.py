@@ -58,8 +58,9 @@ async def update(ctx: Context[ScannerSettings], walk: Walk, report: Report, reim
         await ctx.store.write(partial(_save, covers, folder, signature, image))
         report.unannounced |= signature != known.get(folder)
     if known or walk.artist_pictures:
-        owners = {id: row.cover for id, row in (await ctx.store.read(_owners, slow=True)).items()}
-        await ctx.store.write(lambda: library.picture_artists(owners))
+        owners = await ctx.store.read(_owners, slow=True)
+        pictures = {id: [(row.cover, album) for row, album in own] for id, own in owners.items()}
+        await ctx.store.write(lambda: library.picture_artists(pictures))
 
 
 def _save(covers: CoverStore, folder: str, signature: str, image: bytes) -> None:
@@ -75,28 +76,30 @@ def _save(covers: CoverStore, folder: str, signature: str, image: bytes) -> None
 
 def picture_folders() -> dict[int, str]:
     """The folder that holds each artist's picture, by their id. It runs in the store."""
-    return {id: row.folder for id, row in _owners().items()}
+    return {id: own[0][0].folder for id, own in _owners().items()}
 
 
-def _owners() -> dict[int, ArtistPictureRow]:
+def _owners() -> dict[int, list[tuple[ArtistPictureRow, int]]]:
     """A picture is of the artist after whom its folder is named, or else of the only one below it.
 
-    An artist who has several gets the one that is highest up.
+    Each comes with every album of theirs below it, and those that are highest up come first.
     """
     pictures = {row.folder: row for row in ArtistPictureRow.select() if row.cover}
     if not pictures:
         return {}
     below: dict[str, dict[int, str]] = defaultdict(dict)
-    for path, id, name in library.albums().rows(["folder", "artist_id", "artist"]):
+    albums: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for album, path, id, name in library.albums().rows(["id", "folder", "artist_id", "artist"]):
         folder, last = os.fsdecode(path), ""
         while id and folder != last:
             if folder in pictures:
                 below[folder][id] = name
+                albums[folder, id].append(album)
             folder, last = os.path.dirname(folder), folder
-    owners: dict[int, ArtistPictureRow] = {}
+    owners: dict[int, list[tuple[ArtistPictureRow, int]]] = defaultdict(list)
     for folder in sorted(below, key=lambda folder: (folder.count(os.sep), folder)):
         called = display_path(os.path.basename(folder))
         named = [id for id, name in below[folder].items() if same_name(name, called)]
         if len(ids := named or list(below[folder])) == 1:
-            owners.setdefault(ids[0], pictures[folder])
+            owners[ids[0]] += [(pictures[folder], album) for album in albums[folder, ids[0]]]
     return owners

@@ -1,5 +1,6 @@
 from plugins.scanner.support import age, picture, write
 from plugins.subsonic.conftest import connect as connect
+from soundpost.library import OWNER, artist_id, hidden_covers
 from soundpost.testing import make_audio
 
 RED, BLUE = picture("red"), picture("blue")
@@ -30,6 +31,23 @@ async def test_a_picture_is_of_the_folders_artist(serve_music, music):
     (music / "x/1/Artist.PNG").unlink()
     await server.scan()
     assert await pictures(server) == {"Ann": BLUE}
+
+
+async def test_a_picture_in_a_hidden_folder_stays_hidden(serve_music, music):
+    for artist in ("Ann", "Bo"):
+        for folder in ("ours", "young"):
+            make_audio(music / folder / artist / "1/a.mp3", artist=artist, album=folder)
+        write(music / "ours" / artist / "artist.jpg", RED)
+    write(music / "young/Bo/1/artist.jpg", BLUE)
+    folders = [str(music / "ours"), str(music / "young")]
+    server = await serve_music(settings={"scanner.folders": folders})
+    kit = await server.as_user("kit", limits={"folders": folders[1:]})
+    assert await pictures(server) == {"Ann": RED, "Bo": RED}
+    assert await pictures(kit) == {"Bo": BLUE}
+
+    viewer = (await server.ctx.users.named("kit")).viewer
+    names = [(await server.ctx.songs.artist(artist_id("Bo"), v)).cover for v in (OWNER, viewer)]
+    assert await server.ctx.store.read(lambda: hidden_covers(viewer, names)) == {names[0]}
 
 
 async def test_apps_are_told_only_of_pictures_that_there_are(serve_music, music, connect):
