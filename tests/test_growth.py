@@ -76,8 +76,8 @@ async def test_a_bounded_call_takes_no_more_work_in_a_larger_library(steps, hous
     assert large["admin", "Songs by title"] > 20  # so the steps are counted
     # The allowance is for chance. Reading every album once would take several times as much.
     grown = {key: (small[key], large[key]) for key in small if large[key] > 3 * small[key] + 150}
-    # These pick from a fiftieth of the songs, and so level off only at about the larger size.
-    for key in [("admin", "Songs of a year"), ("kit", "A mix of a song")]:
+    # These pick from at most a fiftieth of the songs, and level off only at about the larger size.
+    for key in [*((user, "Songs of a year") for user in household), ("kit", "A mix of a song")]:
         grown.pop(key, None)
     assert not grown, str(grown)
 
@@ -86,7 +86,8 @@ async def test_a_bounded_call_takes_no_more_work_in_a_larger_library(steps, hous
 async def test_every_plan_gives_the_same_rows(household):
     store = household["admin"].ctx.store
     await store.write(partial(big_library.multiply, 3))
-    orders = [("id",), ("title",), ("year", *BY_ALBUM), ("composer", *BY_ALBUM), ("played_at",)]
+    orders = [(name,) for name in ("id", "added_at", "title", "played_at")]
+    orders += [("year", *BY_ALBUM), ("composer", *BY_ALBUM)]
     words = ["e", "ve", "я", "зв", "love", "love r", "bana", "qq", "it's", "a\\b"]
     tests = [
         *(Where("text", "has_words", each) for each in words),

@@ -18,7 +18,7 @@ _OF_SONGS: _Orders = {
     ("artist", *BY_ALBUM): f"order_artist, {_BY_ALBUM}",
     ("genre", *BY_ALBUM): f"order_genre, {_BY_ALBUM}",
     ("year", *BY_ALBUM): f"year, {_BY_ALBUM}",
-    **{(name,): name for name in ("duration", "updated_at", "modified_ns", "search_name")},
+    **{(name,): name for name in "added_at duration updated_at modified_ns search_name".split()},
 }
 _OF_ALBUMS: _Orders = {
     ("name",): "order_name",

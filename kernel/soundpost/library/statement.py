@@ -258,6 +258,9 @@ class Statement:
         if where.operator == "is" and column.values and ";" not in str(value):
             slot = self._slot(column.values.stored_as(value))
             return self._form(column.values.test).format(f"= {slot}")
+        if (where.field, where.operator) == ("album_id", "is"):  # it may have been merged
+            kept = f"(SELECT album_id FROM album_alias WHERE id = {self._slot(value)})"
+            return f"{column.sql} = COALESCE({kept}, {self._slot(value)})"
         test = f"{column.sql} {_COMPARISONS[where.operator]} {self._slot(value)}"
         if where.operator == "is" and column.folded:  # that is the one with an index
             return f"({test} AND {column.folded} = {self._slot(folded_key(value))})"

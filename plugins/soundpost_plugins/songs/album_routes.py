@@ -94,7 +94,7 @@ class AlbumRoutes:
             raise Invalid(f"role must be one of {', '.join(ALL_ROLES)}")
         if album_artists_only:
             artists = artists.where(Where("is_album_artist", "is_set"))
-        if role or wanted == Filter():
+        if role or not (wanted.keyword or wanted.starred or wanted.rating):
             artists = artists.where(Where("role", "in", [role] if role else ALL_ROLES[:2]))
 
         def show(some: list[Artist]) -> list[ArtistJson]:

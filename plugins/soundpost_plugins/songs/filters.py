@@ -22,9 +22,8 @@ SONG_ORDERS: Orders = {
     **{field.name: (field.name, *BY_ALBUM) for field in fields_that_are("sorted")},
     "title": ("title",),
     "album": BY_ALBUM,
-    **{name: (name,) for name in ("id", "duration", "updated_at", "random")},
+    **{name: (name,) for name in ("added_at", "id", "duration", "updated_at", "random")},
     **_BY_MARKS,
-    "added_at": ("id",),  # ids rise with it, even when the clock is set back
     "file_modified_at": ("modified_ns",),
     "track": ("place",),
 }
@@ -54,7 +53,7 @@ class Sort:
         sort = self.sort or ("added_at" if self.order else "relevance")
         if sort not in orders:
             ties = "" if (sort, self.order.lower()) == ("relevance", "asc") else "-"
-            return selection.order_by("relevance", *(ties + field for field in orders["added_at"]))
+            return selection.order_by("relevance", f"{ties}added_at")
         sign = "" if self.order.lower() == "asc" else "-"
         return selection.order_by(*(sign + field for field in orders[sort]))
 

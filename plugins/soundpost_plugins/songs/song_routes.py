@@ -172,14 +172,14 @@ class SongRoutes:
 
     @route("GET /songs/names", access="guest")
     async def names(self, identity: Identity, field: Literal["title", "artist"]) -> Names:
-        """Every distinct title or artist."""
+        """Every distinct title or artist, also those of audiobooks and episodes."""
         viewer = identity.viewer
         names = await self.ctx.store.read(lambda: summaries.names(viewer, field), slow=True)
         return Names(field, names, len(names))
 
     @route("GET /songs/stats", access="guest")
     async def stats(self, identity: Identity) -> Stats:
-        """The library's totals."""
+        """The library's totals, with its audiobooks and episodes."""
         return await self.ctx.store.read(lambda: summaries.stats(identity.viewer), slow=True)
 
     @route("GET /folders", access="guest")

@@ -71,3 +71,24 @@ async def test_an_album_and_its_artist_go_with_their_last_song(server, library):
     await server.call(f"GET /albums/{album['id']}", status=404)
     await server.call(f"GET /artists/{artist['Cy']['id']}", status=404)
     assert list(await by_name(server, "artists")) == ["Ann", "Bob"]
+
+
+async def test_a_composer_is_listed_only_when_asked_for(server, add_songs):
+    await add_songs({"title": "Air", "album": "Suites", "artist": "Ann", "composer": "Bach"})
+    for query, names in [
+        ({}, ["Ann"]),
+        ({"kind": "any", "rating": 0, "starred": "false"}, ["Ann"]),
+        ({"keyword": "bach"}, ["Bach"]),
+        ({"role": "composer"}, ["Bach"]),
+    ]:
+        artists = (await server.call("GET /artists", **query))["artists"]
+        assert [artist["name"] for artist in artists] == names, query
+
+
+async def test_a_merged_albums_id_still_filters_songs(server, add_songs):
+    there = {"artist": "Ann", "folder": b"/music/Ann"}
+    _, b = await add_songs(*({"title": name, "album": name, **there} for name in ("One", "Two")))
+    old = (await server.call(f"GET /songs/{b}"))["album_id"]
+    await server.ctx.songs.edit(b, {"album": "One"})
+    assert (await server.call(f"GET /songs/{b}"))["album_id"] != old
+    assert (await server.call("GET /songs", album_id=old))["total"] == 2

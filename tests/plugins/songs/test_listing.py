@@ -113,6 +113,12 @@ async def test_genres_sort_without_regard_to_case(server, add_songs):
     assert await titles(server, sort="genre", order="asc") == ["Blues", "jazz", "Rock"]
 
 
+async def test_the_newest_are_so_by_their_dates_which_an_import_may_set(server, library):
+    await server.ctx.songs.change(lambda writer: writer.date({library["Charlie"]: 1.0}))
+    assert await titles(server) == [*NEWEST_FIRST[1:], "Charlie"]
+    assert await titles(server, sort="added_at", order="asc", limit=1) == ["Charlie"]
+
+
 async def test_an_unknown_sort_gives_the_newest_first(server, library):
     assert await titles(server, sort="colour", order="asc") == NEWEST_FIRST
 

@@ -14,5 +14,5 @@ export default function totalsPanel({ signal }) {
     }),
   );
   poll("/songs/stats", { signal, show, fail: () => {} })(); // the scan's panel tells of an outage
-  return panel({ title: t("Totals") }, numbers);
+  return panel({ title: t("Totals"), note: t("Audiobooks and episodes count too.") }, numbers);
 }
