@@ -17,6 +17,7 @@ from soundpost import (
     Invalid,
     NoSettings,
     PluginError,
+    Unavailable,
     UserWriter,
     in_thread,
     structure,
@@ -70,8 +71,10 @@ async def _parts(ctx: Context[NoSettings]) -> list[BackupPart]:
 
 async def export(ctx: Context[NoSettings], *, with_secrets: bool) -> tuple[bytes, int]:
     """Return the file, and how many addresses in it are masked."""
-    ctx.services.get(PLAYLISTS)  # without them, it would pass for a backup and not be one
+    ctx.services.get(PLAYLISTS)  # without these two, it would pass for a backup and not be one
     parts, first = await _parts(ctx), ctx.users.first_administrator
+    if not any(part.key == "listening" for part in parts):
+        raise Unavailable("A backup would lack ratings and plays. Switch on the plugin listening.")
     everyone = [first, *(user for user in ctx.users.all() if user.id != first.id)]
     entries = [
         users.describe(user, ctx.users.config(user.id).stored(with_secrets=with_secrets))

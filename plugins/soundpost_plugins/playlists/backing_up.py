@@ -2,12 +2,14 @@
 
 import collections
 import itertools
+import secrets
 import time
+from pathlib import PureWindowsPath
 from typing import Any
 
 import attrs
 
-from soundpost import BackupSongs, Invalid, checked_url, library, structure
+from soundpost import BackupSongs, Invalid, checked_url, display_path, library, raw_rows, structure
 from soundpost.library import Viewer
 from soundpost_plugins.playlists import (
     access,
@@ -27,15 +29,16 @@ from soundpost_plugins.playlists.tables import BUILT_IN, OriginRow, PlaylistRow
 from soundpost_plugins.playlists.wire import PlaylistType
 
 LAST_TIME = 253_402_300_799
+DEEPEST = 8  # names of a path that are compared
 PORTABLE = ("hidden", "sort_by", "sort_order", "pinned_at", "last_played_at")
 COUNTS = ("playlists_created", "playlists_merged", "songs_skipped")
 
 
 @attrs.frozen(kw_only=True)
 class Saved:
-    """`made_as` is the name that a scan gave it, and `removed` what the owner took out since.
+    """A scan made it of the path `made_from`, and named it `made_as`.
 
-    `preferences` are those of the other users, by name.
+    `removed` is what the owner took out since. `preferences` are the other users', by name.
     """
 
     id: int | None = None
@@ -55,6 +58,7 @@ class Saved:
     songs_added_by: list[str | None] | None = None
     preferences: dict[str, Preference] = attrs.Factory(dict)
     made_as: str = ""
+    made_from: str = ""
     removed: list[Any] | None = None
     rules: Rules | None = None
     navidrome_id: str | None = None
@@ -113,7 +117,8 @@ def _exported(row: PlaylistRow, songs: BackupSongs) -> dict[str, Any]:
     if origin := origins.of(row.id):
         kept = {entry.song for entry in listed}
         removed = [song for song in dict.fromkeys(origins.offered(origin)) if song not in kept]
-        saved |= {"made_as": origin.given_name, "removed": songs.entries(removed)}
+        saved |= {"made_as": origin.given_name, "made_from": display_path(origin.path)}
+        saved["removed"] = songs.entries(removed)
     return saved
 
 
@@ -124,11 +129,12 @@ def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
     ]
     # These go first, as one that was renamed gives up a name that another may have now.
     viewer = songs.viewer
-    remade = _take_over_remade(viewer, playlists) if viewer.is_administrator else {}
+    scanned = _origins_of(playlists) if viewer.is_administrator else {}
+    remade = _take_over_remade(viewer, playlists, scanned)
     counts = collections.Counter(dict.fromkeys(COUNTS, 0))
     unplaced, labels = [], dict[Reference, int]()
     for index, saved in enumerate(playlists):
-        row = remade.get(index) or _namesake(viewer, saved)
+        row = remade.get(index) or _namesake(viewer, saved, scanned.get(index))
         counts["playlists_merged" if row else "playlists_created"] += 1
         is_blank = row is None or (row.id in BUILT_IN and not entries.of(viewer, row).song_ids())
         row = row or repository.create(
@@ -178,21 +184,54 @@ def _checked(saved: Saved, where: str) -> Saved:
     )
 
 
-def _take_over_remade(viewer: Viewer, playlists: list[Saved]) -> dict[int, PlaylistRow]:
+def _take_over_remade(
+    viewer: Viewer, playlists: list[Saved], scanned: dict[int, OriginRow]
+) -> dict[int, PlaylistRow]:
     """Find those that a scan has made again here, and that hold no work of the owner's yet."""
-    by_name = {
-        origin.given_name: origin for origin in OriginRow.select(OriginRow.id, OriginRow.given_name)
-    }
     remade = {}
-    for index, saved in enumerate(playlists):
-        if saved.made_as and saved.type == "normal" and saved.made_as in by_name:
-            origin = OriginRow.get_by_id(by_name.pop(saved.made_as).id)
-            row, namesake = origins.playlist_of(origin), repository.named(viewer, saved.name)
-            is_alike = row and _kind(row) == _kind(saved) and namesake in (None, row)
-            if row and is_alike and origins.is_untouched(origin):
-                repository.change(row, name=saved.name)
-                remade[index] = row
+    for index, origin in scanned.items():
+        row = origins.playlist_of(origin)
+        if row and _kind(row) == _kind(playlists[index]) and origins.is_untouched(origin):
+            remade[index] = row
+    leaving = {None, *remade.values()}
+    remade = {
+        index: row
+        for index, row in remade.items()
+        if repository.named(viewer, playlists[index].name) in leaving
+    }
+    renamed = {index: row for index, row in remade.items() if row.name != playlists[index].name}
+    for row in renamed.values():  # two may swap their names
+        repository.change(row, name=secrets.token_hex(16))
+    for index, row in renamed.items():
+        repository.change(row, name=repository.free_name(viewer, playlists[index].name))
+        given = OriginRow.update(given_name=playlists[index].made_as)
+        given.where(OriginRow.playlist == row.id).execute()
     return remade
+
+
+def _origins_of(playlists: list[Saved]) -> dict[int, OriginRow]:
+    """The path that ends most alike, or else the same name. Names depend on which came first."""
+    by_ending, by_name = collections.defaultdict(list), {}
+    for id, path, name in raw_rows(
+        OriginRow.select(OriginRow.id, OriginRow.path, OriginRow.given_name)
+    ):
+        shown = display_path(bytes(path))
+        by_name[name] = id
+        by_name.setdefault(PureWindowsPath(shown).stem, id)  # format 1 read no names in files
+        for ending in _endings(shown):
+            by_ending[ending].append(id)
+    found: dict[int, int] = {}
+    for index, saved in enumerate(playlists):
+        alike = next(filter(None, map(by_ending.get, _endings(saved.made_from))), [])
+        if saved.made_as and (id := alike[0] if len(alike) == 1 else by_name.get(saved.made_as)):
+            found.setdefault(id, index)
+    return {index: OriginRow.get_by_id(id) for id, index in found.items()}
+
+
+def _endings(path: str) -> list[tuple[str, ...]]:
+    """The longest comes first."""
+    names = PureWindowsPath(path).parts[-DEEPEST:]  # which takes either separator
+    return [names[start:] for start in range(len(names))]
 
 
 def _kind(playlist: Saved | PlaylistRow) -> str:
@@ -200,16 +239,31 @@ def _kind(playlist: Saved | PlaylistRow) -> str:
 
 
 def _name_for(viewer: Viewer, saved: Saved) -> str:
-    """Radios, songs and rules cannot share a playlist, so a name of another kind is marked."""
+    """Radios, songs and rules cannot share a playlist, so a name of another kind is marked.
+
+    So is that of one which a scan has made, since everyone sees those.
+    """
+
+    def clashes(row: PlaylistRow) -> bool:
+        return _kind(row) != _kind(saved) or (row.auto_created and not saved.has("auto_created"))
+
     name = saved.name
-    while (row := repository.named(viewer, name)) and _kind(row) != _kind(saved):
+    while (row := repository.named(viewer, name)) and clashes(row):
         name = f"{name} ({_kind(saved)})"
     return name
 
 
-def _namesake(viewer: Viewer, saved: Saved) -> PlaylistRow | None:
+def _namesake(viewer: Viewer, saved: Saved, origin: OriginRow | None) -> PlaylistRow | None:
     if saved.has("built_in"):
         return repository.get(viewer, built_in.BY_TYPE[saved.type])
+    is_as_made = saved.name == saved.made_as and saved.public is not False
+    if (
+        origin
+        and is_as_made
+        and (row := origins.playlist_of(origin))
+        and _kind(row) == _kind(saved)
+    ):
+        return row
     return repository.named(viewer, _name_for(viewer, saved))
 
 

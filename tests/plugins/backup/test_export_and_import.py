@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from plugins.scanner.support import write
 from soundpost import BackupPart, Invalid, hookimpl, library
 from soundpost.testing import make_audio
 from soundpost_plugins.playlists.api import PLAYLISTS
@@ -230,6 +231,42 @@ async def test_a_playlist_imported_before_the_scan_is_not_made_twice(serve_music
     (music / "Mix.m3u").write_text("a.mp3")
     await server.scan()
     assert await contents(server) == {"Mix": ["a"]}
+
+
+async def test_playlists_of_files_are_known_by_their_paths_and_take_no_private_one(
+    serve_music, music
+):
+    add_files(music, "a.mp3", "b.mp3", "c.mp3", "d.mp3")
+    old = await serve_music()
+    await create(old, "Party", await song_ids(old, "a"))
+    for folder, song in [("y", "b"), ("x", "c")]:  # which a new server scans in the other order
+        write(music / folder / "Party.m3u", f"../{song}.mp3".encode())
+        await old.scan()
+    await create(old, "Later", await song_ids(old, "a"))
+    saved, before = await old.call("GET /playlists/export"), await contents(old)
+    write(music / "Later.m3u", b"d.mp3")
+
+    new = await serve_music()
+    for _ in range(2):
+        await restore(new, saved)
+        await new.scan()
+        assert await contents(new) == before | {"Later": ["d"], "Later (songs)": ["a"]}
+    public = {name for name, each in (await playlists(new)).items() if each["public"]}
+    assert public == {"Later", "Party (x)", "Party (y)"}
+
+
+async def test_an_older_backup_knows_a_playlist_by_its_files_name(serve_music, music):
+    add_files(music, "a.mp3")
+    write(music / "mix.m3u", b"#PLAYLIST:Fancy\na.mp3")
+    server = await serve_music()
+    saved = backup({"name": "mix", "made_as": "mix", "labels": ["auto_created"]})
+    assert (await restore(server, saved))["playlists_created"] == 0
+    assert list((await contents(server)).values()) == [["a"]]
+
+
+async def test_a_backup_without_the_listening_is_refused(server):
+    await server.call("POST /plugins/listening/disable")
+    assert "listening" in (await server.call("GET /playlists/export", status=503))["error"]
 
 
 async def test_a_backup_from_before_organising_finds_the_renamed_files(serve_music, music):
