@@ -206,6 +206,8 @@ def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:
     points += min(folders, 2) or _mentions(clues.album or differing, song.album)
     points += same_artist or any(_mentions(" ".join(told), name) for name in artists)
     points += 2 * (clues.size == song.size > 0)
+    if clues.start is not None and song.start is not None:  # two tracks of one image
+        points += 2 if abs(song.start - clues.start) <= SECONDS_APART else -2
     points -= min(2 * other_title + 2 * other_artist, 3)
     points -= bool(clues.album and song.album) and fold(clues.album) != fold(song.album)
     if apart is not None:

@@ -10,15 +10,20 @@ from soundpost import Song, without_secrets
 
 LONGEST_LINE = 8000
 _COMMENT = re.compile(r"#(?!\d.*\.\w{2,4}$)")  # `#1 Crush.mp3` is a song
+_START = re.compile(r"#\s*EXTVLCOPT\s*:\s*start-time\s*=\s*(\d{1,9}(?:\.\d+)?)", re.I)
 _INFO = re.compile(r'#\s*EXTINF\s*:\s*(\d{1,9}(?:\.\d+)?)?(?:"[^"]*"|[^",])*+,?(.*)', re.I)
 
 
 class Entry(NamedTuple):
-    """A path or address, with the length and the `Artist - Title` that `#EXTINF` gives it."""
+    """A path or address, with the length and the `Artist - Title` that `#EXTINF` gives it.
+
+    A track of a CD image has a `start` in it.
+    """
 
     text: str
     seconds: float = 0
     label: str = ""
+    start: float | None = None
 
 
 class Export(NamedTuple):
@@ -28,16 +33,18 @@ class Export(NamedTuple):
 
 def parse(text: str) -> list[Entry]:
     """What a playlist names, in order."""
-    entries, seconds, label = [], 0.0, ""
+    entries, seconds, label, start = [], 0.0, "", None
     for raw in re.split("[\r\n]+", text):
         line = raw.strip(" \t\ufeff\0\x1a")[:LONGEST_LINE]
         if line.startswith("#EXT-X-"):
             return []  # the pieces of one stream, not songs
         if info := _INFO.match(line):
             seconds, label = float(info[1] or 0), _one_line(info[2])
+        elif option := _START.match(line):
+            start = float(option[1])
         elif not _COMMENT.match(line) and (named := _unquoted(line)):
-            entries.append(Entry(named, seconds, label))
-            seconds, label = 0.0, ""
+            entries.append(Entry(named, seconds, label, start))
+            seconds, label, start = 0.0, "", None
     return entries
 
 

@@ -31,10 +31,15 @@ class Line(NamedTuple):
     strength: int = 0
     seconds: float = -1  # in a line that was stored without its `#EXTINF`
     label: str = ""
+    start: float | None = None
+
+    @classmethod
+    def of(cls, entry: Entry, copy: int | None = None, strength: int = 0) -> "Line":
+        return cls(entry.text, copy, strength, *entry[1:])
 
     @property
     def entry(self) -> Entry:
-        return Entry(self.text, self.seconds, self.label)
+        return Entry(self.text, self.seconds, self.label, self.start)
 
 
 def copies_in(lines: Sequence[Line]) -> list[int]:
@@ -46,7 +51,7 @@ def copies_in(lines: Sequence[Line]) -> list[int]:
 
 
 def _meant(line: Line, id: int, images: dict[int, Copy]) -> list[int]:
-    if not (first := images.get(id)):
+    if not (first := images.get(id)) or line.start is not None:
         return [id]
     is_named = fold(first.fields.get("title", "")) in fold(line.label)
     if line.seconds <= first.duration + SECONDS_APART if line.seconds > 0 else is_named:
@@ -92,13 +97,13 @@ class Matcher:
         for entry in dict.fromkeys(entries):
             line = known.get(entry) or self._carried_over(folder, entry, by_text.get(entry.text))
             if line.strength < EXACT and (now := self._find(folder, entry))[1] > line.strength:
-                line = Line(entry.text, *now, entry.seconds, entry.label)
+                line = Line.of(entry, *now)
             known[entry] = line
         return [known[entry] for entry in entries]
 
     def _carried_over(self, folder: str, entry: Entry, old: Line | None) -> Line:
         """A line with a new `#EXTINF` is judged anew, unless its song has moved out of reach."""
-        new = Line(entry.text, seconds=entry.seconds, label=entry.label)
+        new = Line.of(entry)
         if not (old and old.copy):
             return new
         found, strength = self._find(folder, entry)
@@ -114,7 +119,7 @@ class Matcher:
             songs = self._addresses.get(key or (entry.text, ""), {})
             return (min(songs.values()), EXACT) if len(songs) == 1 else (None, 0)
         artist, _, title = entry.label.partition(" - ") if " - " in entry.label else ("", "", "")
-        clues = FileClues("", entry.seconds, title or entry.label, artist)
+        clues = FileClues("", entry.seconds, title or entry.label, artist, start=entry.start)
         found = (
             self._paths.find_copy(clues._replace(path=p), folder) for p in _spellings(entry.text)
         )

@@ -84,7 +84,9 @@ async def test_an_exported_m3u_names_the_same_tracks(serve_music, music):
     assert b"#EXTVLCOPT:start-time=3.173\n#EXTVLCOPT:stop-time=7.947\n" in exported
     write(music / "Again.m3u", exported)
     write(music / "Whole.m3u", b"a/image.flac\n")
+    write(music / "Timed.m3u", b"#EXTINF:3,Renamed\n#EXTVLCOPT:start-time=3.173\na/image.flac\n")
     await server.scan()
+    assert await titles_in(server, "Timed") == ["Flow"]
     assert await titles_in(server, "Again") == ["Slack", "Flow"]
     assert await titles_in(server, "Whole") == list(TRACKS)
     write(
