@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
-from soundpost import Context, Invalid, Job, Song, library
+from soundpost import Conflict, Context, Invalid, Job, Song, library
 from soundpost.library import Where
 from soundpost_plugins.organiser.journal import Journal
 from soundpost_plugins.organiser.mover import Mover, moving, rename
@@ -59,6 +59,15 @@ class Organiser:
         run.job = self._ctx.jobs.start("file move", work)
         self.latest = run
         return run
+
+    def previewed(self, pattern: Pattern) -> list[int]:
+        """The songs that the last run would move, if that was a preview of this pattern."""
+        run = self.latest
+        if not (
+            run and run.dry_run and (run.pattern, run.job.state) == (pattern.text, "completed")
+        ):
+            raise Conflict("That preview is no longer the latest. Preview again.")
+        return [each.id for each in run.results.values() if each.status == "ok"]
 
     async def rename(self, song_id: int, stem: str) -> Song:
         return await rename(self._ctx, song_id, stem)

@@ -38,10 +38,10 @@ class OrganiserPlugin(OrganizeRoutes):
         try:
             await follow(run.job)
         finally:  # after Ctrl-C too, the owner needs to know what has moved
-            _print(run.results.values(), dry_run)
+            _print(run.files, dry_run)
         if run.moves:
             await follow(await self.ctx.services.get(SCANNER).start_when_free(run.folders))
-        if stuck := sum(bool(each.error) for each in run.results.values()):
+        if stuck := sum(bool(each.error) for each in run.files):
             raise SoundpostError(f"{stuck} file{'s' * (stuck != 1)} cannot be moved")
 
 

@@ -24,6 +24,7 @@ class Target:
 class PatternRequest:
     pattern: str
     ids: list[int] | None = None
+    as_previewed: bool = False
     dry_run: bool = False
     break_links: bool = False
 
@@ -75,12 +76,15 @@ class OrganizeRoutes:
 
     @route("POST /songs/organize/pattern")
     async def organize_by_pattern(self, body: PatternRequest) -> Message:
-        """Start moving some songs, or all, to where a pattern puts them."""
+        """Start moving some songs, or all, to where a pattern puts them.
+
+        `as_previewed` takes the songs that the last preview would move, and no others.
+        """
         if body.ids == []:
             raise Invalid("ids is empty; leave it out to organise every song")
-        self.organiser.start(
-            Pattern(body.pattern), body.ids, dry_run=body.dry_run, break_links=body.break_links
-        )
+        pattern = Pattern(body.pattern)
+        ids = self.organiser.previewed(pattern) if body.as_previewed else body.ids
+        self.organiser.start(pattern, ids, dry_run=body.dry_run, break_links=body.break_links)
         return Message("The preview has started" if body.dry_run else "Organising has started")
 
     @route("GET /songs/organize/progress")
@@ -88,7 +92,7 @@ class OrganizeRoutes:
         """How the current or last pattern stands, with a page of the files that stay or move."""
         if (run := self.organiser.latest) is None:
             return IDLE
-        listed = [each for each in run.results.values() if each.status != "skip"]
+        listed = [each for each in run.files if each.status != "skip"]
         listed = sorted(listed, key=lambda each: not each.error)[max(offset, 0) :]
         return OrganizeProgress(
             status=(run.job.step or "waiting") if run.job.state == "running" else run.job.state,
@@ -98,7 +102,7 @@ class OrganizeRoutes:
             break_links=run.break_links,
             done=run.job.done,
             total=run.job.total,
-            counts=dict(Counter(str(each.status) for each in run.results.values())),
+            counts=dict(Counter(str(each.status) for each in run.files)),
             error=run.job.error,
             results=list(map(_as_planned, listed[:limit] if limit > 0 else listed)),
         )

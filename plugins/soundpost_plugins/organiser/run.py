@@ -55,6 +55,11 @@ class Run:
     moves: list[Move] = attrs.Factory(list)  # those that were really made
 
     @property
+    def files(self) -> list[Result]:
+        """The results, with one for all the tracks of a file."""
+        return list({each.old_path or each.id: each for each in self.results.values()}.values())
+
+    @property
     def folders(self) -> list[str]:
         """The folders that files have left or entered."""
         paths = [path for move in self.moves for path in (move.source, move.target)]

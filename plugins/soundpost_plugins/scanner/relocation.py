@@ -119,8 +119,9 @@ def _note_folder(row: Any, old: Stored, path: str, new: Values) -> None:
         row.unused_cover = NOT_SCANNED if old.folder_cover else None
     row.folder_name = _name(new["folder"])
     if old.album in ("", row.album):
-        # Loose files in a music folder are an album in name only.
-        name = old.album or (_name(old.folder) if old.folder != old.root else "")
+        # Loose files in a music folder are an album in name only, and a book has its title.
+        is_alone = old.folder == old.root or old.path.lower().endswith(".m4b")
+        name = old.album or ("" if is_alone else _name(old.folder))
         row.album = new["album"] = name if name != row.folder_name else ""
 
 

@@ -77,7 +77,7 @@ export default async function organiseView({ signal }) {
   const showOutcome = redrawing(outcome, describe);
 
   async function confirmMove() {
-    const request = typed();
+    const request = { ...typed(), as_previewed: true };
     const consequence = t(
       "{count} file will move. There is no undo.|{count} files will move. There is no undo.",
       { count: run.counts.ok },
