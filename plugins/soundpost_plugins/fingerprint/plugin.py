@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from soundpost import FINGERPRINTS, Context, Finding, Song, hookimpl
+from soundpost.library import Copy
 from soundpost_plugins.fingerprint import migration, references, repository
 from soundpost_plugins.fingerprint.commands import FingerprintCommands
 from soundpost_plugins.fingerprint.duplicates import Duplicates
@@ -44,6 +45,10 @@ class Fingerprinting(FingerprintRoutes, FingerprintCommands):
     async def on_download_accepted(self, song: Song, previous: Song, path: Path) -> None:
         if self.ctx.settings.validate:
             self.guard.accepted(song, previous, path)
+
+    @hookimpl
+    async def on_file_retagged(self, before: Copy, after: Copy) -> None:
+        await self.ctx.store.write(lambda: repository.carry_over(before, after))
 
     @hookimpl
     async def diagnose(self) -> list[Finding]:

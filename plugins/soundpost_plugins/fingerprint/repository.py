@@ -133,6 +133,10 @@ def save(copy: Copy, raw: bytes) -> None:
         Print.create(copy=copy.id, data=raw)
 
 
+def carry_over(before: Copy, after: Copy) -> None:
+    Attempt.update({name: getattr(after, name) for name in _STATE}).where(_is_at(before)).execute()
+
+
 def save_damage(copy: Copy, damage: str) -> None:
     if _is_unchanged(copy):
         Attempt.update(checked=True).where(_is_at(copy)).execute()

@@ -1,9 +1,10 @@
-"""Reading what is not in a scan: remote files' tags, and text files beside the music."""
+"""Reading remote files' tags and the text files beside the music, and hearing of tag edits."""
 
 import codecs
 from typing import Any, BinaryIO
 
-from soundpost import AudioInfo, Context, Invalid, Tags
+from soundpost import AudioInfo, Context, Invalid, Tags, hookspec
+from soundpost.library import Copy
 from soundpost_plugins.tags.spellings import ALIASES
 
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -12,6 +13,11 @@ _CHUNK = 2**20
 
 class NotText(Invalid):
     """The file is no text in any encoding."""
+
+
+@hookspec(deadline=10)
+async def on_file_retagged(before: Copy, after: Copy) -> None:
+    """The server has written a file's tags. Its size and time are new, and its audio is not."""
 
 
 def legacy_encoding(ctx: Context[Any]) -> str:

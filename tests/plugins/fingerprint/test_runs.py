@@ -61,6 +61,13 @@ async def test_a_changed_file_needs_a_new_fingerprint_and_a_moved_one_does_not(
     assert (await compute(library))["computed"] == 1
 
 
+async def test_a_tag_edit_keeps_the_fingerprint(library, compute):
+    await compute(library)
+    saved = await library.call("PUT /songs/1/tags", {"title": "New"})
+    await library.scan()
+    assert "written" in saved.values() and await counts(library) == [2, 2, 0, 0]
+
+
 async def test_a_failure_is_remembered_until_a_retry_is_asked_for(library, compute, put):
     put("a.wav", b"no longer audio")
     assert await compute(library) == {"status": "done", "computed": 1, "total": 2, "failed": 1}

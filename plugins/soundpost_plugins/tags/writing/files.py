@@ -22,6 +22,7 @@ from soundpost import (
 from soundpost.library import FIELDS, Copy
 from soundpost_plugins.covers.api import COVERS
 from soundpost_plugins.scanner.api import library_lock
+from soundpost_plugins.tags.api import on_file_retagged
 from soundpost_plugins.tags.settings import TagSettings
 from soundpost_plugins.tags.writing.drafts import Drafts, remove_drafts
 from soundpost_plugins.tags.writing.fields import tidy_lyrics, values_in
@@ -103,12 +104,14 @@ class FileWriter:
                     self._ctx.log.warning("Cannot write tags to %s: %s", copy.file_path, cause)
             write = outcome if isinstance(outcome, FileWrite) else FileWrite("written")
 
-            def save() -> None:
+            def save() -> list[Copy]:
                 pending.settle(write.reason if write.status == "failed" else "")
-                if not isinstance(outcome, FileWrite):
-                    self._record(copy.id, outcome, names)
+                return (
+                    [] if isinstance(outcome, FileWrite) else self._record(copy.id, outcome, names)
+                )
 
-            await self._ctx.store.write(save)
+            for after in await self._ctx.store.write(save):
+                await self._ctx.hooks.each(on_file_retagged, copy, after)
             return write
 
     async def _rewrite(
@@ -138,8 +141,8 @@ class FileWriter:
 
         return await in_thread(write)
 
-    def _record(self, id: int, file: "Rewritten", names: Collection[str]) -> None:
-        """Store what a scan would, so that the next one need not read the file."""
+    def _record(self, id: int, file: "Rewritten", names: Collection[str]) -> list[Copy]:
+        """Store what a scan would. Return the copy, if the next one need not read its file."""
         values: dict[str, Any] = {"file_size": file.after.st_size}
         known = [(copy.file_size, copy.modified_ns) for copy in library.copies().load([id])]
         # If another program changed it since the last scan, the next one still has to read it.
@@ -159,6 +162,7 @@ class FileWriter:
                     values["embedded_cover"] = covers.save(image) if image else ""
         with library.Writer() as writer:
             writer.update_copies({id: values})
+        return library.copies().load([id]) if "modified_ns" in values else []
 
 
 def _load(pending: PendingWrite) -> tuple[Copy, Song] | None:
