@@ -33,6 +33,14 @@ def credits_in(fields: Mapping[str, Any]) -> list[Credit]:
     return [credit for role in roles for credit in _credits(role, _naming(fields, role))]
 
 
+def renamings(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each name that has made way for one other, in a role whose further names have stayed."""
+    for role in ("album_artist", *ROLES):
+        before, after = (set(names_in(fields, role)) for fields in (old, new))
+        if len(gone := before - after) == len(come := after - before) == 1:
+            yield gone.pop(), come.pop()
+
+
 @lru_cache(maxsize=1024)  # an album's tracks repeat most of their credits
 def _credits(role: str, names: str) -> tuple[Credit, ...]:
     return tuple(Credit(role, *FIELDS[role].name_and_part(name)) for name in split_names(names))

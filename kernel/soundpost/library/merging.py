@@ -1,5 +1,6 @@
 """Handing all that belongs to some songs to the one that is kept."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -8,6 +9,7 @@ from soundpost.library import audiences, rows
 from soundpost.library.derive import SAID_OF_LYRICS, Row, said_of
 from soundpost.library.lyrics import lyrics_of
 from soundpost.library.marking import merge_marks, recount_albums
+from soundpost.library.names import artist_id
 from soundpost.library.schema import (
     AlbumAliasRow,
     AlbumRow,
@@ -19,7 +21,7 @@ from soundpost.library.schema import (
     SortNameRow,
     TagRow,
 )
-from soundpost.tables import current, on_sqlite, sql_rows
+from soundpost.tables import current, on_sqlite, sql_rows, sql_rows_in
 
 _KEYS_IN_SQLITE = """
     SELECT '"' || each.name || '"', '"' || key."from" || '"'
@@ -82,6 +84,19 @@ def hand_on_album_marks(albums: Mapping[int, int]) -> None:
         if not AlbumRow.select().where(AlbumRow.id == old).exists():
             succeed_album(old, new)
             recount_albums([new])
+
+
+def hand_on_artist_marks(renamings: Sequence[tuple[str, str]]) -> None:
+    """An artist who is on no song any more leaves their marks to the name that took their place."""
+    votes = Counter((artist_id(old), artist_id(new)) for old, new in renamings)
+    heirs = dict(pair for pair, _ in reversed(votes.most_common()))
+    for table in ("song_credit", "album_credit"):
+        for (id,) in sql_rows_in(
+            f"SELECT DISTINCT artist_id FROM {table} WHERE artist_id IN ({{}})", heirs
+        ):
+            del heirs[id]
+    for old, new in heirs.items():
+        merge_marks("artist", new, [old])
 
 
 def succeed_album(old: int, new: int) -> None:

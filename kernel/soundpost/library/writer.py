@@ -11,6 +11,7 @@ from peewee import chunked
 
 from soundpost.errors import Invalid, NotFound
 from soundpost.library import audiences, counting, merging, query, revisions, rows, scopes
+from soundpost.library.credits import renamings
 from soundpost.library.criteria import Where
 from soundpost.library.derive import SAID_OF_LYRICS, Row, complete_song, digest_of, said_of, tidied
 from soundpost.library.fields import FIELDS, with_dependents
@@ -47,6 +48,7 @@ class Writer:
         self.merged: list[list[Song]] = []
         self.removed_copies: set[int] = set()
         self._merged_albums: dict[int, int] = {}
+        self._renamings: list[tuple[str, str]] = []  # of an artist, on one song each
         self._places: set[Place] = set()  # whose albums will be regrouped
         self._thinned: set[int | None] = set()  # albums that lost songs, perhaps a folder's last
         self._touched: set[int] = set()
@@ -66,6 +68,7 @@ class Writer:
             places = {place for place in self._places if place[0]}
             albums = regroup(places, [id for id in self._thinned if id])
             merging.hand_on_album_marks(self._merged_albums)
+            merging.hand_on_artist_marks(self._renamings)
             scopes.follow_songs(self._touched, albums)
             if self.changed or self._places or self._touched:
                 revisions.advance(revisions.SONGS)
@@ -289,6 +292,7 @@ class Writer:
                     pairs.append((old, new))
                 if _indexed(new) != _indexed(old):
                     reindexed.append(new)
+                    self._renamings += renamings(said_of(old), said_of(new))
                 if _for_its_album(new) != _for_its_album(old):
                     self._places.update((_place(old), _place(new)))
                 if new["album_id"] != old["album_id"]:

@@ -92,3 +92,13 @@ async def test_a_merged_albums_id_still_filters_songs(server, add_songs):
     await server.ctx.songs.edit(b, {"album": "One"})
     assert (await server.call(f"GET /songs/{b}"))["album_id"] != old
     assert (await server.call("GET /songs", album_id=old))["total"] == 2
+
+
+async def test_an_artists_star_follows_once_all_their_songs_have_a_new_name(server, add_songs):
+    ids = await add_songs(*({"title": title, "artist": "Bjork"} for title in "ab"))
+    [artist] = (await server.call("GET /artists"))["artists"]
+    await server.call(f"PUT /marks/artist/{artist['id']}", {"starred": True})
+    for id, starred in zip(ids, ["Bjork", "Björk"], strict=True):
+        await server.ctx.songs.edit(id, {"artist": "Björk"})
+        found = (await server.call("GET /artists", starred="true"))["artists"]
+        assert [each["name"] for each in found] == [starred]
