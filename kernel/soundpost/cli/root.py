@@ -19,6 +19,7 @@ class Root(Group):
     """Plugins are imported only when the kernel's own commands will not do."""
 
     _has_plugin_commands = False
+    _unloadable: tuple[str, ...] = ()
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         self._add_plugin_commands()
@@ -34,13 +35,21 @@ class Root(Group):
         lenient = {"ignore_unknown_options": True, "allow_extra_args": True}
         peek = click.Command(None, lenient, params=location_options(), add_help_option=False)
         peek.make_context(None, list(args), parent=ctx, resilient_parsing=True)
-        return super().resolve_command(ctx, args)
+        try:
+            return super().resolve_command(ctx, args)
+        except click.UsageError as error:
+            hints = (
+                f"{n} failed to load. See: soundpost plugins info {n}" for n in self._unloadable
+            )
+            ctx.fail("\n".join([error.format_message(), *hints]))
 
     def _add_plugin_commands(self) -> None:
         if self._has_plugin_commands:
             return
         self._has_plugin_commands = True
-        for name, plugin_class in _plugin_classes().items():
+        classes = _plugin_classes()
+        self._unloadable = tuple(name for name in classes if classes[name] is None)
+        for name, plugin_class in classes.items():
             for function in marked(plugin_class, "soundpost_command").values():
                 *groups, last = function.soundpost_command.replace("{self}", name).split()
                 parent: Any = self
@@ -51,11 +60,15 @@ class Root(Group):
                     parent.commands.setdefault(last, _plugin_command(name, last, function))
 
 
-def _plugin_classes() -> dict[str, type]:
+def _plugin_classes() -> dict[str, type | None]:
+    """None stands for one that is switched on, and cannot be loaded."""
+
     @with_kernel
-    async def loaded(kernel: Kernel) -> dict[str, type]:
+    async def loaded(kernel: Kernel) -> dict[str, type | None]:
         hosted = kernel.plugins.hosted.values()
-        return {each.name: each.plugin_class for each in hosted if each.plugin_class}
+        return {
+            each.name: each.plugin_class for each in hosted if each.plugin_class or each.enabled
+        }
 
     # Asking for help creates no data folder, and works with a broken one.
     try:

@@ -78,11 +78,15 @@ def settings_of(plugin_class: type, name: str = "Settings") -> type:
     for field in attrs.fields(settings):
         if field.default is attrs.NOTHING or field.type is None:
             raise PluginError(f"Its setting {field.name} needs a type and a default")
+        if (bound := field.metadata.get("at_most")) and bound not in attrs.fields_dict(settings):
+            raise PluginError(f"at_most of {field.name} must name another setting. Try maximum.")
     return settings
 
 
-def check_version(plugin_class: Any) -> None:
+def check_class(plugin_class: Any) -> None:
     if not inspect.isclass(plugin_class):
         raise PluginError("Its entry point must name a class, as in `package.module:Class`")
     if (version := getattr(plugin_class, "api_version", None)) != API_VERSION:
         raise PluginError(f"Its api_version is {version!r}, and this server needs {API_VERSION}")
+    if inspect.isclass(getattr(plugin_class, "tables", ())):
+        raise PluginError("Its tables must be a tuple. One alone needs a comma: `tables = (Row,)`")

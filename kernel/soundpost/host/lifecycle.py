@@ -87,7 +87,7 @@ class HostedPlugin:
         """Import and check the class, unless that is done. Say whether there is one now."""
         if self.plugin_class is None:
             try:
-                contract.check_version(loaded := self.installed.load())
+                contract.check_class(loaded := self.installed.load())
                 hooks, routes = contract.hooks_of(loaded), routes_of(loaded, self.name)
                 self._host.config.declare(self.name, contract.settings_of(loaded))
                 self._host.users.declare(self.name, contract.settings_of(loaded, "UserSettings"))

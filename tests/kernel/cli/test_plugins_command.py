@@ -44,6 +44,7 @@ async def test_enabling_a_broken_plugin_fails_and_the_listing_says_why(cli, site
     listed = {p["name"]: p for p in json.loads((await cli.run("plugins", "list", "--json")).out)}
     assert "no_such_module" in listed["broken"]["error"]
     assert listed["songs"]["running"]
+    assert "plugins info broken" in (await cli.run("broken", "count", status=2)).err
 
 
 async def test_a_misspelt_name_gets_the_right_one(cli):

@@ -6,7 +6,7 @@ from soundpost.testing import until
 
 HEAD = """\
 import attrs
-from soundpost import hookimpl, route
+from soundpost import Table, hookimpl, route, setting
 class Plugin:
     api_version = 1
 """
@@ -24,6 +24,12 @@ BROKEN = {
     "wrapper": (HEAD + "    @hookimpl(wrapper=True)\n    def search(self): yield", "wrapper"),
     "settings": (HEAD + "    class Settings: ...", "attrs class"),
     "default": (HEAD + "    @attrs.frozen\n    class Settings:\n        size: int", "a default"),
+    "bound": (
+        HEAD
+        + "    @attrs.frozen\n    class Settings:\n        size: int = setting(1, '', at_most=9)",
+        "must name another setting",
+    ),
+    "tables": (HEAD + "    tables = (Table)", "needs a comma"),
     "plain_route": (HEAD + "    @route('GET /x')\n    def x(self): ...", "async def"),
     "route_line": (HEAD + "    @route('/x')\n    async def x(self): ...", "is not a route"),
     "route_path": (HEAD + "    @route('GET /{x')\n    async def x(self): ...", "Invalid path"),
