@@ -1,12 +1,13 @@
 """Merging songs, and deleting songs and copies with or without their files."""
 
 import asyncio
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any
 
-from soundpost import Conflict, Context, Invalid, NotFound, in_thread, library
+from soundpost import Conflict, Context, Invalid, NotFound, Song, SoundpostError, in_thread, library
 from soundpost.library import Copy, Writer
+from soundpost_plugins.lyrics.api import LYRICS
 from soundpost_plugins.scanner.api import library_lock
 from soundpost_plugins.songs import damage, files
 from soundpost_plugins.songs.api import DUPLICATES
@@ -27,14 +28,17 @@ async def delete_songs(ctx: Context[Any], ids: Collection[int], *, with_files: b
         writer.delete(ids)
         return len(merged) + len(writer.deleted)
 
+    bequeathing = await ctx.store.read(lambda: _copies_of(heirs))
     if not with_files:
-        return await ctx.songs.change(forget)
+        async with _keeping_lyrics(ctx, bequeathing):
+            return await ctx.songs.change(forget)
 
     async def work() -> int:
         async with library_lock(ctx):
             doomed = await ctx.store.read(lambda: _copies_of(ids), slow=True)
             await files.refuse_if_needed(ctx, doomed)
-            await _remove(ctx, doomed, heirs)
+            async with _keeping_lyrics(ctx, bequeathing):
+                await _remove(ctx, doomed, heirs)
             return len({copy.song_id for copy in doomed})
 
     return await asyncio.shield(work())
@@ -60,7 +64,8 @@ async def merge(ctx: Context[Any], keep: int, ids: Collection[int], *, delete_fi
             else:
                 await damage.check(ctx, staying)  # so that a cut file is not the one that plays
             id = await ctx.songs.change(lambda writer: writer.merge(keep, ids))
-            await _remove(ctx, doomed)
+            async with _keeping_lyrics(ctx, doomed):
+                await _remove(ctx, doomed)
             return id
 
     return await asyncio.shield(work())
@@ -76,7 +81,8 @@ async def remove_copy(ctx: Context[Any], song_id: int, copy_id: int, *, with_fil
                 raise Invalid(f"It is the only copy of song {song_id}; delete the song instead")
             if with_file:
                 await _refuse_if_last(ctx, doomed, staying)
-                await _remove(ctx, doomed)
+                async with _keeping_lyrics(ctx, doomed):
+                    await _remove(ctx, doomed)
             else:
                 await ctx.songs.change(lambda writer: writer.remove_copies([copy_id]))
 
@@ -118,6 +124,32 @@ async def _remove(ctx: Context[Any], copies: Sequence[Copy], heirs: Mapping[int,
     if refused:
         kept = f"{len(gone)} deleted and {len(refused)} kept"
         raise Conflict(f"Cannot delete {next(iter(refused.values()))} ({kept})")
+
+
+@asynccontextmanager
+async def _keeping_lyrics(ctx: Context[Any], leaving: Sequence[Copy]) -> AsyncIterator[None]:
+    """A song that stays, and whose only lyrics came from these copies, keeps them as its own."""
+    found = {}
+    if finder := ctx.services.find(LYRICS):
+        for song in filter(_has_lyrics, await ctx.songs.many({copy.song_id for copy in leaving})):
+            with suppress(SoundpostError):
+                found[song.id] = await finder.of_song(song)
+
+    def keep(writer: Writer) -> None:
+        for id, lyrics in found.items():
+            for song in library.songs().load([id]):
+                if lyrics and not _has_lyrics(song):
+                    writer.edit({song.id: {"lyrics": lyrics, "lyric_source": "manual"}})
+
+    try:
+        yield
+    finally:  # some files may have gone before another was refused
+        if found:
+            await ctx.songs.change(keep)
+
+
+def _has_lyrics(song: Song) -> bool:
+    return song.has_lyric_file or bool(song.lyric_source)
 
 
 def _bequeath(writer: Writer, heirs: Mapping[int, int]) -> set[int]:

@@ -1,9 +1,11 @@
 """Merging songs, and splitting off and removing their copies."""
 
 import asyncio
+import os
 from functools import partial
 
 import pytest
+from mutagen.id3 import ID3, USLT
 
 from plugins.scanner.support import column, merge, write
 from soundpost.testing import make_audio, until
@@ -211,3 +213,19 @@ async def test_wrong_requests_name_their_fault_and_change_nothing(pair):
     await server.scan()
     assert await column(server, "id") == {"tide.flac": flac, "tide.mp3": mp3, "": mp3 + 1}
     assert await belongings(server, mp3) == CHERISHED
+
+
+@pytest.mark.parametrize("place", ["beside it", "in it"])
+async def test_the_only_lyrics_outlast_their_copy(pair, music, place):
+    server, flac, mp3 = pair
+    if place == "in it":
+        tags = ID3(music / "Old/tide.mp3")
+        tags.add(USLT(text="The tide"))
+        tags.save()
+        os.utime(music / "Old/tide.mp3", (1e9, 1e9))
+    else:
+        write(music / "Old/tide.lrc", b"The tide")
+    await server.scan()
+    await merging(server, flac, mp3, delete_files=True)
+    await server.scan()
+    assert (await server.call(f"GET /songs/{flac}/lyric"))["lyric"] == "The tide"

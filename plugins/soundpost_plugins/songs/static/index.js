@@ -1,4 +1,5 @@
 import { api, button, go, lazy, link, t } from "soundpost";
+import { localAlbumItems, localSongItems } from "./deleting.js";
 import { recentlyAdded } from "./home.js";
 import { addRadio, homePageItems, radioItems, radiosView } from "./radios.js";
 import { addLink, remoteAlbumItems, remoteSongItems } from "./remote.js";
@@ -62,7 +63,9 @@ export default function (page) {
   const last = { access: "administrator", order: 230 };
   page.menu("song", remoteSongItems, last);
   page.menu("song", radioItems, last);
+  page.menu("song", localSongItems, last);
   page.menu("album", remoteAlbumItems, last);
+  page.menu("album", localAlbumItems, last);
 }
 
 function places({ type, album_id, artists }) {

@@ -6,6 +6,7 @@ import {
   facts,
   field,
   formDialog,
+  go,
   h,
   heading,
   idsOf,
@@ -36,7 +37,7 @@ export async function addRadio(url = "") {
     await api.post("/songs/radio", [radio]);
   }
   if (await formDialog(t("Add a radio"), radioFields({ source_url: url }), t("Add"), submit))
-    refresh();
+    return url ? go("#/radios") : refresh();
 }
 
 async function change(radio) {
