@@ -26,7 +26,7 @@ LATEST_POSITION = 10**7
 @frozen
 class BookmarkChange:
     position: float
-    comment: str = ""
+    comment: str | None = None
 
 
 @frozen(kw_only=True)
@@ -96,19 +96,26 @@ class ResumeRoutes:
 
     @route("PUT /bookmarks/{id}", access="guest")
     async def put_bookmark(self, id: int, body: BookmarkChange, identity: Identity) -> None:
-        """Remember where to resume a song."""
-        position, comment = _milliseconds(body.position), checked_text(body.comment, "comment")
-        await self._bookmark(id, identity, position, comment)
+        """Remember where to resume a song. Without a `comment`, it keeps the one that it has."""
+        comment = body.comment and checked_text(body.comment, "comment")
+        await self._bookmark(id, identity, _milliseconds(body.position), comment)
 
     @route("DELETE /bookmarks/{id}", access="guest")
-    async def delete_bookmark(self, id: int, identity: Identity) -> None:
-        """Forget where to resume a song."""
-        await self._bookmark(id, identity, None, "")
+    async def delete_bookmark(self, id: int, identity: Identity, keep_note: bool = False) -> None:
+        """Forget where to resume a song. With `keep_note`, one with a comment goes to the start."""
+        await self._bookmark(id, identity, None, None if keep_note else "")
 
-    async def _bookmark(self, id: int, identity: Identity, ms: int | None, comment: str) -> None:
-        if not await self.ctx.store.write(
-            lambda: library.bookmark(identity.viewer, id, ms, comment)
-        ):
+    async def _bookmark(
+        self, id: int, identity: Identity, ms: int | None, comment: str | None
+    ) -> None:
+        def write() -> bool:
+            songs = library.songs(identity.viewer).with_missing()
+            found = songs.rows_of([id], ["id"])
+            old = library.marks(identity.viewer, "song", [now for (now,) in found])
+            note = "".join(mark.comment for mark in old.values()) if comment is None else comment
+            return library.bookmark(identity.viewer, id, 0 if note and ms is None else ms, note)
+
+        if not await self.ctx.store.write(write):
             raise NotFound(f"There is no song {id}")
 
     @route("GET /queue", access="guest")

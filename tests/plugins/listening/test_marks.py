@@ -68,3 +68,20 @@ async def test_every_play_is_listed_and_only_finished_ones_count(server, library
     ] == [("Bravo", None)]
     [blue] = (await server.call("GET /albums", sort="play_count", limit=1))["albums"]
     assert (blue["name"], blue["play_count"]) == ("Blue", 2)
+
+
+async def test_a_bookmarks_note_outlasts_the_place_that_a_player_keeps(server, library):
+    async def saved():
+        found = (await server.call("GET /bookmarks"))["bookmarks"]
+        return [(each["position"], each["comment"]) for each in found]
+
+    noted, plain = (f"/bookmarks/{library[title]}" for title in ("alpha", "Bravo"))
+    await server.call(f"PUT {noted}", {"position": 1, "comment": "Here"}, status=204)
+    await server.call(f"PUT {noted}", {"position": 2}, status=204)
+    assert await saved() == [(2, "Here")]
+    await server.call(f"PUT {plain}", {"position": 3}, status=204)
+    for path in (noted, plain):
+        await server.call(f"DELETE {path}", keep_note=True, status=204)
+    assert await saved() == [(0, "Here")]
+    await server.call(f"DELETE {noted}", status=204)
+    assert await saved() == []

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from plugins.scanner.support import column, merge, write
 from soundpost.testing import make_audio
 from support.belongings import CHERISHED, belongings, cherish, copy_names, cut_flac
-from support.browser import button
+from support.browser import button, choose, expect_playing
 from support.melodies import melody_bytes
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -59,6 +59,34 @@ async def test_a_duplicate_is_deleted_once_confirmed_and_hands_on_all_it_had(
     await expect(page.get_by_text("No duplicates are left")).to_be_visible()
     assert await copy_names(server, id) == ["best.flac", "poor.opus"]
     assert await belongings(server, id) == CHERISHED
+
+
+async def test_a_card_and_the_player_never_sound_at_once(find_duplicates):
+    _, page, _ = await find_duplicates()
+    await page.evaluate("import('soundpost').then(({ playList }) => playList([1]))")
+    await expect_playing(page, "best")
+    card = page.get_by_role("article").first.locator("audio")
+    await card.evaluate("audio => audio.play()")
+    await button(page, "Play").click()
+    await expect(card).to_have_js_property("paused", True)
+
+
+async def test_a_song_and_an_album_are_deleted_once_their_files_are_named(
+    serve_music, album, browser, music
+):
+    server = await serve_music()
+    page = await browser.open(server, "#/albums/1")
+    files = sorted(music.rglob("*.mp3"))
+    await choose(page, "More for Ebb", "Delete the files")
+    await expect(page.get_by_role("dialog").locator(".path")).to_have_text([str(files[0])])
+    await button(page, "Delete 1 file").click()
+    await expect(button(page, "More for Ebb")).to_be_hidden()
+    assert sorted(music.rglob("*.mp3")) == files[1:]
+
+    await choose(page, "More", "Delete the files")
+    await button(page, "Delete 2 files").click()
+    await expect(page).to_have_url(re.compile("#/albums$"))
+    assert not list(music.rglob("*.mp3")) and (await server.call("GET /songs"))["total"] == 0
 
 
 async def test_every_file_that_would_be_deleted_is_named(find_duplicates, music):

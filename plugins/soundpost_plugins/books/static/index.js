@@ -2,7 +2,7 @@ import { api, h, link, section, t } from "soundpost";
 import { booksView, bookTile, bookView } from "./books.js";
 import { chapterChoice } from "./chapters.js";
 import { bookFolderItems } from "./folders.js";
-import { afterSaving, keepPlacesInBooks } from "./playing.js";
+import { afterSaving, places } from "./playing.js";
 
 export default function (page) {
   page.route("/books", booksView);
@@ -12,7 +12,7 @@ export default function (page) {
   page.section("search", foundBooks, { order: 10 });
   page.section("home", openBooks, { order: 20 });
   page.section("playing", chapterChoice);
-  keepPlacesInBooks(page.signal);
+  places.start(page.signal);
 }
 
 async function foundBooks({ keyword, signal }) {

@@ -149,9 +149,6 @@ function card(song, best, remove) {
 function preview(song) {
   const address = (query) => mediaUrl(`/api/v1/songs/${song.id}/play`, query);
   const audio = h("audio", { controls: true, preload: "none", src: address() });
-  audio.addEventListener("play", () => {
-    for (const other of document.querySelectorAll("audio")) if (other !== audio) other.pause();
-  });
   const transcode = () => {
     audio.src = address({ format: "mp3", quality: 320 });
     return audio.play();

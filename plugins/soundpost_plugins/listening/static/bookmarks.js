@@ -1,9 +1,11 @@
 import {
   api,
   clock,
+  facts,
   field,
   formDialog,
   h,
+  isSpoken,
   player,
   position,
   resumeSong,
@@ -25,12 +27,15 @@ async function save(id, position, comment) {
 export async function bookmarkHere() {
   const [{ song }, at] = [player, position()];
   if (!song || song.type === "radio") return;
-  const value = (await bookmarkOf(song.id))?.comment;
+  const old = (await bookmarkOf(song.id))?.comment;
+  const moves = isSpoken(song);
   const note = field(
     t("Note (optional)"),
-    h("input", { name: "comment", value, autocomplete: "off" }),
+    h("input", { name: "comment", value: moves ? "" : old, autocomplete: "off" }),
+    moves && t("This bookmark follows you as you listen. A note keeps its own time."),
   );
-  const submit = ({ comment }) => save(song.id, at, comment);
+  const added = (comment) => facts(old, comment.trim() && `${clock(at)} ${comment.trim()}`);
+  const submit = ({ comment }) => save(song.id, at, moves ? added(comment) : comment);
   await formDialog(
     t("Bookmark {title} at {time}", { title: song.title, time: clock(at) }),
     note,

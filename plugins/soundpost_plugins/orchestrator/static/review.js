@@ -14,8 +14,6 @@ import {
   panel,
   panelRow,
   panelRows,
-  pause,
-  player,
   refresh,
   reloadSong,
   request,
@@ -76,9 +74,9 @@ export default async function reviewView({ signal }) {
 function candidatePanel({ id, song_id, song, candidate, plugin_entry_path: source, reason }) {
   const decide = (label, verb, outcome, kind) => {
     const work = async () => {
-      await api.post(`/sources/waiting/${id}/${verb}`);
+      // Another browser may have decided it already.
+      await api.post(`/sources/waiting/${id}/${verb}`).finally(refresh);
       toast(outcome);
-      refresh();
       await reloadSong(song_id);
     };
     return actionButton(label, work, { kind });
@@ -125,10 +123,6 @@ function listener(id, title) {
   const address = (query) => mediaUrl(`/api/v1/sources/waiting/${id}/play`, query);
   const audio = h("audio", { controls: true, preload: "none", src: address() });
   const problem = h("p.problem", { role: "alert" });
-  audio.addEventListener("play", () => {
-    if (player.isPlaying) pause();
-    for (const other of document.querySelectorAll("audio")) if (other !== audio) other.pause();
-  });
   audio.addEventListener("error", async () => {
     if (!audio.src.includes("format=")) {
       audio.src = address({ format: "mp3" });

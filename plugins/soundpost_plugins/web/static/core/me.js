@@ -1,7 +1,7 @@
 import { api } from "./api.js";
 import { recall, remember } from "./storage.js";
 
-const PERSONAL = ["queue", "cursor", "place", "offered"];
+const PERSONAL = ["queue", "cursor", "place", "offered", "player"];
 
 /** Who is signed in. It is remembered, for a start at which the server does not answer. */
 export const me = recall("me", { id: 1, name: "", role: "guest", permissions: [] });

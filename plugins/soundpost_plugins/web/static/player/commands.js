@@ -102,10 +102,11 @@ export function resumeSong(id, start) {
 }
 
 /** Replace the queue, and play from `at` seconds into the song at index `start`. */
-export function playList(ids, { start, at, shuffle, context = {} } = {}) {
+export function playList(ids, { start, at, shuffle, repeat, context = {} } = {}) {
   if (!ids.length) return toast(t("There is nothing to play here."));
   playedFrom = context;
   failures = 0;
+  if (repeat) change({ repeat });
   // Picking a song keeps shuffling as it is.
   if (shuffle ?? (start !== undefined && queue.ranks)) {
     change(shuffled(ids, start ?? Math.floor(Math.random() * ids.length)));

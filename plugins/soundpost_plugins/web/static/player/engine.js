@@ -3,7 +3,7 @@ import { channel, sleep } from "../core/events.js";
 import { t } from "../core/language.js";
 import { lookUp } from "../library/songs.js";
 import { isAway, isReachable, serverReturn } from "./connection.js";
-import { audio, load as loadDeck, onAudio, spare, swapDecks, unload } from "./decks.js";
+import { audio, decks, load as loadDeck, onAudio, spare, swapDecks, unload } from "./decks.js";
 import { addressOf, noteChange, versionsOf } from "./formats.js";
 import { approach, joined, lineUp, takeOver } from "./gapless.js";
 
@@ -235,3 +235,15 @@ on("pause", () => audio.paused && !audio.ended && !audio.error && audio.readySta
 on("loadedmetadata", () => player.song.type === "remote" && refreshSong().catch(() => null));
 on("ended", () => (isRadio() ? recover() : player.ended.tell()));
 joined.listen(player.ended.tell);
+
+// A view may have audio elements of its own, and only one thing sounds at a time.
+addEventListener(
+  "play",
+  ({ target }) => {
+    if (!decks.includes(target) && player.isPlaying) pause();
+    for (const other of document.querySelectorAll("audio")) {
+      if (other !== target && !decks.includes(other)) other.pause();
+    }
+  },
+  { capture: true },
+);
