@@ -76,10 +76,21 @@ async def test_a_bounded_call_takes_no_more_work_in_a_larger_library(steps, hous
     assert large["admin", "Songs by title"] > 20  # so the steps are counted
     # The allowance is for chance. Reading every album once would take several times as much.
     grown = {key: (small[key], large[key]) for key in small if large[key] > 3 * small[key] + 150}
-    # These pick from at most a fiftieth of the songs, and level off only at about the larger size.
-    for key in [*((user, "Songs of a year") for user in household), ("kit", "A mix of a song")]:
+    # These pick from a fiftieth of the songs, and so level off only at about the larger size.
+    for key in [("admin", "Songs of a year"), ("kit", "A mix of a song")]:
         grown.pop(key, None)
     assert not grown, str(grown)
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("songs", [4000])
+async def test_the_newest_of_an_old_folder_are_found_without_passing_the_rest(steps, household):
+    work = {}
+    for user, server in [*household.items()] * 2:  # the first calls open connections
+        steps.clear()
+        await server.call("GET /songs", limit=50)
+        work[user] = len(steps)
+    assert work["kit"] < 2 * work["admin"], work
 
 
 @pytest.mark.parametrize("songs", [700])

@@ -91,7 +91,9 @@ def _definitions(table: str) -> dict[str, str]:
         present = f"id, missing, {', '.join(tested)}) WHERE NOT missing"
         definitions = _named(_OF_SONGS, f"({{}}, {present}") | {
             "id": f"({present}",
+            # A query picks one of these two by testing `missing` for equality, or not.
             "class": f"({', '.join(CLASS)}, missing, id)",
+            "class_added": f"({', '.join(CLASS)}, added_at, id, missing) WHERE NOT missing",
             **{name: f"({name}) WHERE NOT missing" for name in ("sort_title", "sort_album")},
             **{n: f"(({key}), {_BY_ALBUM}, id) WHERE {test}" for n, (key, test) in SPARSE.items()},
         }

@@ -36,6 +36,7 @@ LARGEST_SAMPLE = 400
 MOST_SAMPLED = 8
 USUAL_PAGE = 100
 _IDS = ("id", "album_id")
+_WITHIN_CLASS = {"id": ("id",), "added_at": ("added_at", "id")}  # the orders that are indexed so
 _GOLDEN = 0.6180339887  # its multiples spread evenly, and follow no pattern of the library's
 
 
@@ -102,13 +103,15 @@ class Planner(NamedTuple):
         along = [test for test in candidates if first and first in fields_in(test)]
         others = [test for test in candidates if not (first and first in fields_in(test))]
         leaders = self._leaders(others, first, wanted)
+        one_way = len({name.startswith("-") for name in order}) == 1
         if narrowed := self._by_class(tests, first, wanted, is_led=bool(leaders or along)):
             tests, of_class = narrowed
             if of_class:
-                return Plan(led_by(of_class, tests), walks=fields == ("id",))
+                return Plan(
+                    led_by(of_class, tests), walks=one_way and fields == _WITHIN_CLASS.get(first)
+                )
         if not (leaders or first):
             leaders = [test for test in others if not isinstance(test, HasWords)]
-        one_way = len({name.startswith("-") for name in order}) == 1
         walks = bool(first) and not leaders and one_way and fields in ORDERS[self.subject]
         return Plan(led_by(leaders or along, tests), walks)
 
@@ -189,13 +192,16 @@ class Planner(NamedTuple):
             return [test for test in tests if not counts.is_of_class(test)], []
         is_rare = passing**2 < (wanted if wanted and first else whole // 16) * whole
         columns = [_one_of(name, {row[at] for row in classes}) for at, name in enumerate(CLASS)]
-        # A folder's or a podcast's songs may all lie far from where a walk by id starts. But with
+        # A folder's or a podcast's songs may all lie far from where such a walk starts. But with
         # a join, SQLite reads several classes to their ends before it sorts them.
         is_one = all(each.operator == "is" for each in columns)
-        can_stop = first == "id" and (is_one or not any(map(self._needs_join, tests)))
+        can_stop = first in _WITHIN_CLASS and (is_one or not any(map(self._needs_join, tests)))
         if is_led or not (is_rare or can_stop):
             return None
-        return tests, [*columns, Where("missing", "is", False)]
+        return tests, [*columns] if first == "added_at" else [
+            *columns,
+            Where("missing", "is", False),
+        ]
 
     def _needs_join(self, test: Criterion) -> bool:
         columns = SUBJECTS[self.subject].columns

@@ -49,11 +49,13 @@ class Sort:
     sort: str = ""
     order: str = ""
 
-    def applied_to(self, selection: Selection[T], orders: Orders) -> Selection[T]:
+    def applied_to(
+        self, selection: Selection[T], orders: Orders, age: str = "added_at"
+    ) -> Selection[T]:
         sort = self.sort or ("added_at" if self.order else "relevance")
         if sort not in orders:
             ties = "" if (sort, self.order.lower()) == ("relevance", "asc") else "-"
-            return selection.order_by("relevance", f"{ties}added_at")
+            return selection.order_by("relevance", ties + age)
         sign = "" if self.order.lower() == "asc" else "-"
         return selection.order_by(*(sign + field for field in orders[sort]))
 

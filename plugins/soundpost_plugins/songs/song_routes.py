@@ -87,6 +87,10 @@ class ListFilter(SongFilter):
 class SongRoutes:
     ctx: Context[NoSettings]
 
+    def _sorted(self, identity: Identity, wanted: ListFilter, sort: Sort) -> Selection[Song]:
+        age = "id" if wanted.keyword else "added_at"  # the search index has its hits by id
+        return sort.applied_to(self._selected(identity, wanted), SONG_ORDERS, age)
+
     def _selected(self, identity: Identity, wanted: ListFilter) -> Selection[Song]:
         songs = library.songs(identity.viewer).where(*wanted.criteria())
         playlists = self.ctx.services.find(PLAYLISTS)
@@ -102,14 +106,14 @@ class SongRoutes:
         self, identity: Identity, wanted: ListFilter, sort: Sort, paging: Paging
     ) -> SongPage:
         """List, filter and search songs."""
-        songs = sort.applied_to(self._selected(identity, wanted), SONG_ORDERS)
+        songs = self._sorted(identity, wanted, sort)
         shown, total = await self.ctx.songs.listed(songs, paging, self._shown)
         return SongPage(shown, total, paging.limit, paging.offset)
 
     @route("GET /songs/ids", access="guest")
     async def song_ids(self, identity: Identity, wanted: ListFilter, sort: Sort) -> SongIds:
         """The ids of all the songs that pass a filter."""
-        songs = sort.applied_to(self._selected(identity, wanted), SONG_ORDERS)
+        songs = self._sorted(identity, wanted, sort)
         ids = await self.ctx.store.read(songs.ids, slow=True)
         return SongIds(ids, len(ids))
 
