@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from soundpost.library.fields import FIELDS, fields_that_are
-from soundpost.text import split_names
+from soundpost.text import fold, split_names
 
 ROLES = tuple(field.name for field in fields_that_are("credited"))
 _ROLES = frozenset(ROLES)
@@ -34,11 +35,18 @@ def credits_in(fields: Mapping[str, Any]) -> list[Credit]:
 
 
 def renamings(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each name that has made way for one other, in a role whose further names have stayed."""
+    """Each name that has been corrected, in a role whose further names have stayed."""
     for role in ("album_artist", *ROLES):
-        before, after = (set(names_in(fields, role)) for fields in (old, new))
-        if len(gone := before - after) == len(come := after - before) == 1:
+        before, after = ({c.name for c in _credits(role, _naming(of, role))} for of in (old, new))
+        if len(gone := before - after) == len(come := after - before) == 1 and _alike(*gone, *come):
             yield gone.pop(), come.pop()
+
+
+@lru_cache(maxsize=1024)
+def _alike(one: str, other: str) -> bool:
+    """One has all the words of the other, or nearly its letters."""
+    few, many = sorted((fold(one).split(), fold(other).split()), key=len)
+    return set(few) <= set(many) or SequenceMatcher(None, fold(one), fold(other)).ratio() >= 0.8
 
 
 @lru_cache(maxsize=1024)  # an album's tracks repeat most of their credits

@@ -98,7 +98,13 @@ async def test_an_artists_star_follows_once_all_their_songs_have_a_new_name(serv
     ids = await add_songs(*({"title": title, "artist": "Bjork"} for title in "ab"))
     [artist] = (await server.call("GET /artists"))["artists"]
     await server.call(f"PUT /marks/artist/{artist['id']}", {"starred": True})
-    for id, starred in zip(ids, ["Bjork", "Björk"], strict=True):
-        await server.ctx.songs.edit(id, {"artist": "Björk"})
+    for changed, name, starred in [
+        (ids[:1], "Björk", ["Bjork"]),
+        (ids[1:], "Björk", ["Björk"]),
+        (ids, "Someone else", []),
+        (ids, "Björk", ["Björk"]),
+    ]:
+        for id in changed:
+            await server.ctx.songs.edit(id, {"artist": name})
         found = (await server.call("GET /artists", starred="true"))["artists"]
-        assert [each["name"] for each in found] == [starred]
+        assert [each["name"] for each in found] == starred
