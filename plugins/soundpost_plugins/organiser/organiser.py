@@ -36,12 +36,22 @@ class Organiser:
         return sorted(run.results.values(), key=lambda result: places[result.id])
 
     def start(
-        self, pattern: Pattern, ids: Sequence[int] | None, *, dry_run: bool, break_links: bool
+        self,
+        pattern: Pattern,
+        ids: Sequence[int] | None,
+        *,
+        dry_run: bool,
+        break_links: bool,
+        as_previewed: bool = False,
     ) -> Run:
         """Start a job for these songs, or for all. Raises `Conflict` if one is running."""
         self._ctx.services.get(SCANNER)  # with the scanner off, refuse at once
+        if preview := self._preview_of(pattern) if as_previewed else None:
+            shown = {each.id: None for each in preview.results.values() if each.status == "ok"}
+            ids = [id for id in ids or shown if id in shown]
         run = Run(
             ctx=self._ctx,
+            preview=preview,
             dry_run=dry_run,
             break_links=break_links,
             pattern=pattern.text,
@@ -60,14 +70,13 @@ class Organiser:
         self.latest = run
         return run
 
-    def previewed(self, pattern: Pattern) -> list[int]:
-        """The songs that the last run would move, if that was a preview of this pattern."""
+    def _preview_of(self, pattern: Pattern) -> Run:
         run = self.latest
         if not (
             run and run.dry_run and (run.pattern, run.job.state) == (pattern.text, "completed")
         ):
             raise Conflict("That preview is no longer the latest. Preview again.")
-        return [each.id for each in run.results.values() if each.status == "ok"]
+        return run
 
     async def rename(self, song_id: int, stem: str) -> Song:
         return await rename(self._ctx, song_id, stem)

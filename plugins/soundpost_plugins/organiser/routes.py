@@ -78,13 +78,17 @@ class OrganizeRoutes:
     async def organize_by_pattern(self, body: PatternRequest) -> Message:
         """Start moving some songs, or all, to where a pattern puts them.
 
-        `as_previewed` takes the songs that the last preview would move, and no others.
+        `as_previewed` makes only the moves that the last preview showed.
         """
         if body.ids == []:
             raise Invalid("ids is empty; leave it out to organise every song")
-        pattern = Pattern(body.pattern)
-        ids = self.organiser.previewed(pattern) if body.as_previewed else body.ids
-        self.organiser.start(pattern, ids, dry_run=body.dry_run, break_links=body.break_links)
+        self.organiser.start(
+            Pattern(body.pattern),
+            body.ids,
+            dry_run=body.dry_run,
+            break_links=body.break_links,
+            as_previewed=body.as_previewed,
+        )
         return Message("The preview has started" if body.dry_run else "Organising has started")
 
     @route("GET /songs/organize/progress")

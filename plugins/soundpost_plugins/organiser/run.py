@@ -50,14 +50,18 @@ class Run:
     break_links: bool
     pattern: str = ""
     whole_library: bool = False
+    preview: "Run | None" = None  # whose moves are the only ones to make
     job: Job = attrs.Factory(lambda: Job(name="file move"))
     results: dict[tuple[int, int], Result] = attrs.Factory(dict)  # by song and copy
     moves: list[Move] = attrs.Factory(list)  # those that were really made
 
     @property
     def files(self) -> list[Result]:
-        """The results, with one for all the tracks of a file."""
-        return list({each.old_path or each.id: each for each in self.results.values()}.values())
+        """The results, with only that of the track which moved it for a file of many."""
+        first: dict[object, Result] = {}
+        for each in self.results.values():
+            first.setdefault(each.old_path or each.id, each)
+        return list(first.values())
 
     @property
     def folders(self) -> list[str]:
@@ -117,6 +121,9 @@ class Run:
         result = Result(id=step.song.id, status="skip", old_path=step.file.file_path)
         try:
             move = await in_thread(planner.plan, step.file, step.target, pictured)
+            shown = self.preview and self.preview.results.get((step.song.id, step.file.id), result)
+            if shown and move and display_path(move.target) != shown.new_path:
+                raise Invalid("It has changed since the preview")
             problems = await mover.move(move) if mover and move else []
         except (Conflict, Invalid) as error:
             is_conflict = isinstance(error, Conflict)

@@ -12,14 +12,16 @@ pytestmark = pytest.mark.sqlite
 
 async def test_only_what_was_previewed_moves(serve_music, music):
     make_audio(music / "a.mp3", title="Tide")
+    make_audio(music / "c.mp3", seed=2, title="Flow")
     server = await serve_music()
     await by_pattern(server, "{title}", dry_run=True)
+    await server.ctx.songs.edit(2, {"title": "Changed"})
     make_audio(music / "b.mp3", seed=1, title="Ebb")
     await server.scan()
     other = {"pattern": PATTERN, "as_previewed": True}
     await server.call("POST /songs/organize/pattern", other, status=409)
     await by_pattern(server, "{title}", as_previewed=True)
-    assert sorted(tree(music)) == ["Tide.mp3", "b.mp3"]
+    assert sorted(tree(music)) == ["Tide.mp3", "b.mp3", "c.mp3"]
 
 
 async def test_a_book_and_an_image_move_once_and_count_once(serve_music, music):
