@@ -220,11 +220,16 @@ def _origins_of(playlists: list[Saved]) -> dict[int, OriginRow]:
         by_name.setdefault(PureWindowsPath(shown).stem, id)  # format 1 read no names in files
         for ending in _endings(shown):
             by_ending[ending].append(id)
-    found: dict[int, int] = {}
+    claims = []
     for index, saved in enumerate(playlists):
-        alike = next(filter(None, map(by_ending.get, _endings(saved.made_from))), [])
-        if saved.made_as and (id := alike[0] if len(alike) == 1 else by_name.get(saved.made_as)):
-            found.setdefault(id, index)
+        ending = next(filter(by_ending.__contains__, _endings(saved.made_from)), ())
+        if len(alike := by_ending.get(ending, [])) == 1:
+            claims.append((-len(ending), index, alike[0]))
+        elif saved.made_as and saved.made_as in by_name:
+            claims.append((0, index, by_name[saved.made_as]))
+    found: dict[int, int] = {}
+    for _, index, id in sorted(claims):
+        found.setdefault(id, index)
     return {index: OriginRow.get_by_id(id) for id, index in found.items()}
 
 

@@ -255,6 +255,16 @@ async def test_playlists_of_files_are_known_by_their_paths_and_take_no_private_o
     assert public == {"Later", "Party (x)", "Party (y)"}
 
 
+async def test_a_file_that_has_gone_does_not_take_the_playlist_of_its_namesake(serve_music, music):
+    add_files(music, "a.mp3", "b.mp3")
+    for folder, song in [("x", "a"), ("y", "b")]:
+        write(music / folder / "Party.m3u", f"../{song}.mp3".encode())
+    saved = await (await serve_music()).call("GET /playlists/export")
+    (music / "x/Party.m3u").unlink()
+    await restore(new := await serve_music(), saved)
+    assert await contents(new) == {"Party": ["a"], "Party (y)": ["b"]}
+
+
 async def test_an_older_backup_knows_a_playlist_by_its_files_name(serve_music, music):
     add_files(music, "a.mp3")
     write(music / "mix.m3u", b"#PLAYLIST:Fancy\na.mp3")
