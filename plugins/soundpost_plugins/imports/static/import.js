@@ -112,7 +112,8 @@ export default async function importView({ signal }) {
   const first = await api.get("/imports", {}, signal);
   show(first);
   const readNow = poll("/imports", { signal, show });
-  if (first.report?.dry_run && first.report.needs_music) await start(); // it may have some now
+  // It may have some music by now. If another import is running, the old report stands.
+  if (first.report?.dry_run && first.report.needs_music) await start().catch(() => null);
   return [heading(t("Import"), NOTE), place];
 }
 

@@ -34,11 +34,16 @@ export async function bookmarkHere() {
     h("input", { name: "comment", value: moves ? "" : old, autocomplete: "off" }),
     moves && t("This bookmark follows you as you listen. A note keeps its own time."),
   );
-  const added = (comment) => facts(old, comment.trim() && `${clock(at)} ${comment.trim()}`);
-  const submit = ({ comment }) => save(song.id, at, moves ? added(comment) : comment);
+  const earlier =
+    moves &&
+    old &&
+    field(t("Earlier notes"), h("input", { name: "kept", value: old, autocomplete: "off" }));
+  const timed = (comment) => comment.trim() && `${clock(at)} ${comment.trim()}`;
+  const submit = ({ comment, kept }) =>
+    save(song.id, at, moves ? facts(kept, timed(comment)) : comment);
   await formDialog(
     t("Bookmark {title} at {time}", { title: song.title, time: clock(at) }),
-    note,
+    [note, earlier],
     t("Save"),
     submit,
   );

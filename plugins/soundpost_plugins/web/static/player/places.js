@@ -3,6 +3,9 @@ import { isAway, serverReturn } from "./connection.js";
 import { player, position } from "./engine.js";
 
 const WHILE_PLAYING = 10_000;
+const WORTH_SENDING = 600_000; // later, another player may well have gone on from there
+
+const whole = ({ id, kind, album_id }) => (kind === "audiobook" ? `book ${album_id}` : id);
 
 /**
  * While a song that `suits` plays, `send(song, at)` is called now and then, and when it stops.
@@ -12,22 +15,29 @@ export function placeKeeper({ suits, send, place = position }) {
   let heard = null;
   let sent = null;
   let saving = Promise.resolve();
+  const latest = new Map(); // by book or episode, until the server has it
 
-  async function sendAgain(unsent) {
-    const isLatest = () => sent === unsent && !heard;
-    await serverReturn(isLatest);
-    if (!isLatest()) return;
-    heard = unsent;
-    save();
+  async function put(entry) {
+    const { song, at, time } = entry;
+    const isWanted = () => latest.get(whole(song)) === entry && Date.now() - time < WORTH_SENDING;
+    try {
+      await send(song, at);
+    } catch (error) {
+      if (isAway(error)) return void serverReturn(isWanted).then(() => isWanted() && inTurn(entry));
+    }
+    if (isWanted()) latest.delete(whole(song));
+  }
+
+  function inTurn(entry) {
+    saving = document.hidden ? put(entry) : saving.then(() => put(entry));
   }
 
   function save() {
-    if (!heard) return saving;
-    const now = { ...heard, time: Date.now() };
-    [sent, heard] = [now, null];
-    const put = () =>
-      send(now.song, now.at).catch((error) => void (isAway(error) && sendAgain(now)));
-    saving = document.hidden ? put() : saving.then(put);
+    if (heard) {
+      [sent, heard] = [{ ...heard, time: Date.now() }, null];
+      latest.set(whole(sent.song), sent);
+      inTurn(sent);
+    }
     return saving;
   }
 
