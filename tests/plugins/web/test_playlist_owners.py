@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from support.browser import button, choose
-from support.playlists import create, remote
+from support.playlists import create, remote, titles
 
 
 async def test_a_playlist_is_opened_to_others_and_theirs_is_only_heard(server, browser):
@@ -19,3 +19,48 @@ async def test_a_playlist_is_opened_to_others_and_theirs_is_only_heard(server, b
     await button(page, "More").click()
     await expect(page.get_by_role("menuitem", name="Pin to the top")).to_be_visible()
     await expect(page.get_by_role("menuitem", name="Delete the playlist")).to_have_count(0)
+
+
+async def test_a_page_that_stands_open_undoes_nothing_that_was_done_elsewhere(server, browser):
+    ebb, flood = await remote(server, "Ebb", "Flood")
+    await server.as_user("Mia")
+    path = f"/playlists/{(id := await create(server, 'Mine', public=True))}"
+    await server.call(f"POST {path}/songs", {"song_ids": [ebb, flood, ebb, ebb], "repeats": True})
+    page = await browser.open(server, f"#{path}")
+    await choose(page, "More", "Who can see it")
+    await page.get_by_label("Mia").check()
+    await server.call(f"PUT {path}", {"public": False})
+    await button(page, "Save").click()
+    await expect(page.get_by_text("with Mia")).to_be_visible()
+
+    await server.call(f"DELETE {path}/songs/{ebb}", occurrence=1)
+    await button(page, "More for Ebb").first.click()
+    await page.get_by_role("menuitem", name="Remove from this playlist").click()
+    await expect(page.get_by_text("was changed elsewhere")).to_be_visible()
+    assert await titles(server, id) == ["Flood", "Ebb", "Ebb"]
+
+    await page.goto(f"{server.url}/#/manage/people")
+    await button(page, "Edit Mia").click()
+    await page.get_by_label("Name", exact=True).fill("Maria")
+    await server.call("PUT /users/2", {"role": "guest"})
+    await button(page, "Save").click()
+    await expect(button(page, "Edit Maria")).to_be_visible()
+    assert (await server.call("GET /users/2"))["role"] == "guest"
+
+    await page.goto(f"{server.url}/#{path}")
+    await choose(page, "More", "Who can see it")
+    await expect(page.get_by_label("Maria")).to_be_checked()
+
+
+async def test_someone_who_may_only_add_can_undo_taking_out_their_song(server, browser):
+    ebb, flood = await remote(server, "Ebb", "Flood")
+    mia = await server.as_user("Mia")
+    path = f"/playlists/{(id := await create(mia, 'Hers'))}"
+    await mia.call(f"PUT {path}", {"contributors": ["admin"]})
+    for person, song in [(server, ebb), (mia, flood)]:
+        await person.call(f"POST {path}/songs", {"song_ids": [song]})
+    page = await browser.open(server, f"#{path}")
+    await choose(page, "More for Ebb", "Remove from this playlist")
+    await button(page, "Undo").click()
+    await expect(button(page, "More for Ebb")).to_be_visible()
+    assert await titles(mia, id) == ["Flood", "Ebb"]

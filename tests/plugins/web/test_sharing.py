@@ -77,6 +77,22 @@ async def test_a_link_plays_any_format_behind_a_proxy(
     await expect_playing(guest, MARKUP)
 
 
+async def test_a_visitor_goes_on_past_a_song_that_was_taken_out(serve_music, album, browser):
+    browser.expect_status(404)
+    server = await serve_music()
+    ids = await ids_by_title(server)
+    id = await create(server, "Mix", [ids["Ebb"], ids["Flood"]])
+    link = await server.call("POST /shares", {"kind": "playlist", "ids": [id]}, status=201)
+    guest = await browser.visit(server.url + link["path"])
+    await button(guest, "Play").click()
+    await expect_playing(guest, "Ebb")
+    await server.call(f"DELETE /playlists/{id}/songs/{ids['Flood']}")
+    await server.call(f"POST /playlists/{id}/songs", {"song_ids": [ids["Slack"]]})
+    await button(guest, "Next").click()
+    await expect_playing(guest, "Slack")
+    await expect(titles(guest)).to_have_text(["Ebb", "Slack"])
+
+
 async def test_songs_and_playlists_download_from_their_menus(serve_music, album, music, browser):
     server = await serve_music()
     id = await create(server, "Été", [(await ids_by_title(server))["Flood"]])

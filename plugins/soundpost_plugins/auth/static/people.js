@@ -3,6 +3,7 @@ import {
   button,
   copyable,
   date,
+  edited,
   facts,
   field,
   formDialog,
@@ -43,7 +44,7 @@ export default async function peopleView({ signal }) {
 const redraw = (user) => (user?.id === me.id ? location.reload() : refresh());
 
 function userRow(choices, user) {
-  const changing = button(t("Edit"), () => edit(choices, user));
+  const changing = button(t("Edit"), async () => edit(choices, await api.get(`/users/${user.id}`)));
   const removing = button(t("Remove"), () => remove(user));
   return panelRow(
     [
@@ -62,9 +63,10 @@ async function edit(choices, user) {
   const password = user
     ? newPassword(t("New password"), { required: false, help })
     : newPassword(t("Password"));
+  const shown = { name: user?.name, password: null, ...rights.read() };
   function submit(values) {
     const body = { name: values.name, password: passwordIn(values) || null, ...rights.read() };
-    return user ? api.put(`/users/${user.id}`, body) : api.post("/users", body);
+    return user ? api.put(`/users/${user.id}`, edited(shown, body)) : api.post("/users", body);
   }
   const [title, action] = user
     ? [t("Edit {name}", { name: user.name }), t("Save")]

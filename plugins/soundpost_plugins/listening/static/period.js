@@ -27,7 +27,8 @@ export function choosePeriod(path, query, usual) {
   const known = periods();
   const isOwn = Boolean(query.since || query.until);
   const name = isOwn ? "days" : Object.hasOwn(known, query.period) ? query.period : usual;
-  const { since, until } = isOwn ? query : known[name][1];
+  let { since, until } = isOwn ? query : known[name][1];
+  if (until && since > until) [since, until] = [until, since];
   const names = Object.fromEntries(Object.entries(known).map(([key, [label]]) => [key, label]));
   const control = select(t("Period"), names, name, (period) => go(link(path, { period })));
   const input = (name, value) => h("input", { type: "date", name, value, min: "1970-01-01" });

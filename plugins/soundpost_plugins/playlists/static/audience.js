@@ -1,10 +1,10 @@
-import { api, checkbox, checkField, formDialog, h, t } from "soundpost";
+import { api, checkbox, checkField, edited, formDialog, h, t } from "soundpost";
 
 /** Ask who may see a playlist and who may add to it, and `save` that. */
 export async function chooseAudience(playlist, save) {
   const { names } = await api.get("/playlists/people");
   const everyone = checkbox({ checked: playlist.public });
-  const boxes = names
+  const boxes = [...new Set([...names, ...playlist.contributors])] // one may be a guest by now
     .filter((name) => name !== playlist.owner)
     .map((name) => checkbox({ value: name, checked: playlist.contributors.includes(name) }));
   const fields = [
@@ -17,10 +17,10 @@ export async function chooseAudience(playlist, save) {
       ),
     h("p.muted", t("With nothing ticked, it is private.")),
   ];
-  return formDialog(t("Who can see it"), fields, t("Save"), () =>
-    save({
-      public: everyone.checked,
-      contributors: boxes.filter((box) => box.checked).map((box) => box.value),
-    }),
-  );
+  const read = () => ({
+    public: everyone.checked,
+    contributors: boxes.filter((box) => box.checked).map((box) => box.value),
+  });
+  const shown = read();
+  return formDialog(t("Who can see it"), fields, t("Save"), () => save(edited(shown, read())));
 }

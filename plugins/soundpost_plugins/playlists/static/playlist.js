@@ -4,6 +4,7 @@ import {
   confirmDialog,
   cover,
   downloadExport,
+  edited,
   emptyState,
   facts,
   field,
@@ -61,6 +62,13 @@ function entriesOf(ids) {
   });
 }
 
+/** A repeat is named by its number, which a change made elsewhere may have given to another. */
+async function requireSame(id, ids) {
+  if (new Set(ids).size < ids.length && `${(await readEntries(id)).ids}` !== `${ids}`) {
+    throw new Error(t("The playlist was changed elsewhere. Try again."));
+  }
+}
+
 export async function playlistView({ params, signal }) {
   const id = encodeURIComponent(params.id);
   const path = `/playlists/${id}`;
@@ -82,12 +90,16 @@ export async function playlistView({ params, signal }) {
 
   // The list changes at once, and the server hears of the changes in the order they were made.
   function change(newIds, focusOn, request) {
+    const before = ids;
     ids = newIds;
     list.redraw(focusOn);
-    saving = saving.then(request).catch((error) => {
-      toastError(error);
-      refresh();
-    });
+    saving = saving
+      .then(() => requireSame(id, before))
+      .then(request)
+      .catch((error) => {
+        toastError(error);
+        refresh();
+      });
   }
 
   function move(from, to) {
@@ -104,7 +116,9 @@ export async function playlistView({ params, signal }) {
     const undo = async () => {
       await api.post(`${path}/songs`, { song_ids: [song_id], repeats: true });
       const last = timesIn(await idsInPlaylist(id), song_id);
-      await api.put(`${path}/songs/move`, { song_id, occurrence: last, ...place });
+      // Someone who may only add gets it back at the end.
+      const body = { song_id, occurrence: last, ...place };
+      if (mayList === "edit") await api.put(`${path}/songs/move`, body).catch(toastError);
       show(starredNow());
     };
     change(ids.toSpliced(index, 1), undefined, async () => {
@@ -200,7 +214,11 @@ function sortSongs(path) {
 function playlistItems(playlist, path, isBuiltIn, rules) {
   const changing = (request) => async () => (await request()) && refresh();
   const save = (values) => api.put(path, values);
-  const edit = () => formDialog(t("Edit the playlist"), playlistFields(playlist), t("Save"), save);
+  const edit = async () => {
+    const now = await api.get(path);
+    const submit = (values) => save(edited(now, values));
+    return formDialog(t("Edit the playlist"), playlistFields(now), t("Save"), submit);
+  };
   const isOwn = playlist.may === "edit" && !isBuiltIn;
   const [pinned, hidden] = [!playlist.pinned_at, !playlist.labels.includes("hidden")];
   const remove = async () => {
@@ -225,7 +243,7 @@ function playlistItems(playlist, path, isBuiltIn, rules) {
       playlist.song_count > 1 && [t("Sort its songs"), changing(() => sortSongs(path))],
     rules?.sort?.some((key) => key.endsWith("random")) && [t("Draw again"), changing(shuffle)],
     isOwn && [t("Rename or describe"), changing(edit)],
-    isOwn && [t("Who can see it"), changing(() => chooseAudience(playlist, save))],
+    isOwn && [t("Who can see it"), changing(async () => chooseAudience(await api.get(path), save))],
     [pinned ? t("Pin to the top") : t("Unpin"), changing(() => api.put(`${path}/pin`, { pinned }))],
     !isBuiltIn && [
       hidden ? t("Hide it and its songs") : t("Show it again"),

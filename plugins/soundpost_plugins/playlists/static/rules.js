@@ -3,6 +3,7 @@ import {
   api,
   checkbox,
   checkField,
+  edited,
   facts,
   fill,
   form,
@@ -41,7 +42,9 @@ export async function rulesView({ params, signal }) {
       facts(nameOf(each), each.owner !== me.name && t("by {owner}", { owner: each.owner })),
     ]);
   const found = h(".playlists-found", { role: "status" });
-  const changed = counter(found, () => ({ rules: read(), id: playlist.id }), signal);
+  const send = (call, body) => call(body).catch((error) => reword(error, body, worded));
+  const count = (body) => send((draft) => api.post("/playlists/preview", draft), body);
+  const changed = counter(found, () => ({ rules: read(), id: playlist.id }), count, signal);
   const worded = fields.map((field) => ({
     ...field,
     label: fromServer(field.label, "field"),
@@ -58,8 +61,8 @@ export async function rulesView({ params, signal }) {
   });
 
   async function save(values) {
-    const body = { ...values, rules: read() };
-    const saved = await (isNew ? api.post("/playlists", body) : api.put(path, body));
+    const call = (body) => (isNew ? api.post("/playlists", body) : api.put(path, body));
+    const saved = await send(call, { ...edited(playlist, values), rules: read() });
     go(`#/playlists/${saved.id}`, { replace: true });
   }
 
@@ -83,8 +86,21 @@ export async function rulesView({ params, signal }) {
   ];
 }
 
+/** The server names a rule by its place in the request, and the editor by its field. */
+function reword(error, body, fields) {
+  error.message = error.message.replace(/rules\.where[\w.[\]]*/, (path) => {
+    let [part, name] = [body, ""];
+    for (const key of path.match(/\w+/g)) {
+      part = part?.[key];
+      name = part?.field ?? name;
+    }
+    return fields.find((field) => field.name === name)?.label ?? path;
+  });
+  throw error;
+}
+
 /** Gives a function to call at each change. It has one request under way, and shows the last. */
-function counter(element, draft, signal) {
+function counter(element, draft, count, signal) {
   let timer;
   let asked;
   let turn = Promise.resolve();
@@ -93,7 +109,7 @@ function counter(element, draft, signal) {
     if (signal.aborted || JSON.stringify(body) === asked) return;
     asked = JSON.stringify(body);
     try {
-      fill(element, preview(await api.post("/playlists/preview", body)));
+      fill(element, preview(await count(body)));
     } catch (error) {
       fill(element, h("p.problem", error.message));
     }

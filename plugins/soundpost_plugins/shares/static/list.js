@@ -1,6 +1,7 @@
 import {
   api,
   confirmDialog,
+  edited,
   emptyState,
   facts,
   h,
@@ -44,7 +45,7 @@ export async function sharesView({ query, signal }) {
 function row(share, withOwner) {
   const name = share.title || t("Link {id}", { id: String(share.id) });
   const path = `/shares/${share.id}`;
-  const save = (values) => api.put(path, values);
+  const save = (values) => api.put(path, edited(share, values));
   const change = async () =>
     (await shareForm(t("Change the link"), share, t("Save"), save)) && refresh();
   const revoke = async () => {

@@ -54,16 +54,17 @@ async function ask(again) {
   });
 }
 
+/** Resolves to the link as it is now, unless that fails. */
 async function renew() {
   try {
-    const { ticket, download } = await ask(true);
-    Object.assign(share, { ticket, download });
+    const now = await ask(true);
+    Object.assign(share, { ticket: now.ticket, download: now.download });
     showDownloads();
-    return true;
+    return now;
   } catch (error) {
     if (error.isGone) shut(error);
     else $("problem").textContent = error.message;
-    return false;
+    return null;
   }
 }
 
@@ -153,7 +154,9 @@ function load(from) {
 async function recover() {
   const [source, from] = [audio.src, audio.currentTime];
   showState();
-  if (!(await renew()) || audio.src !== source) return;
+  const now = await renew();
+  if (!now || audio.src !== source) return;
+  if (!now.songs.some(({ key }) => key === share.songs[current].key)) return goOnIn(now);
   attempt += 1;
   if (attempt > 2) {
     const { title } = share.songs[current];
@@ -162,6 +165,15 @@ async function recover() {
   }
   isConverted ||= attempt === 2;
   load(from);
+}
+
+/** The song has been taken out of the playlist, so play the first that has not had its turn. */
+function goOnIn(now) {
+  const passed = new Set(share.songs.slice(0, current).map(({ key }) => key));
+  [share, current] = [now, -1];
+  $("player").hidden = true;
+  show();
+  play(share.songs.findIndex(({ key }) => !passed.has(key)));
 }
 
 function toggle() {
@@ -178,6 +190,7 @@ function showState() {
 }
 
 function showProgress() {
+  if (current < 0) return;
   const end = Number.isFinite(audio.duration) ? audio.duration : share.songs[current].duration;
   $("position").max = Math.floor(end);
   if (!isDragging) $("position").value = Math.floor(audio.currentTime);

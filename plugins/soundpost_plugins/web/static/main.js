@@ -23,7 +23,8 @@ const doorstep = () =>
   Object.entries(DOORSTEP)
     .map(([pattern, view]) => ({ view, params: match(pattern, currentPlace().path) }))
     .find(({ params }) => params);
-addEventListener("hashchange", () => doorstep() && location.reload());
+const beganThere = doorstep();
+addEventListener("hashchange", () => (beganThere || doorstep()) && location.reload());
 
 const wasSignedIn = isSignedIn();
 let isIn = wasSignedIn;

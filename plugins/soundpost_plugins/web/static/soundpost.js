@@ -55,7 +55,7 @@ export { changesIn, settingsForm } from "./settings/form.js";
 export { settingRow } from "./settings/rows.js";
 export { actionButton, named } from "./ui/action.js";
 export { checkbox, checkField } from "./ui/checkbox.js";
-export { button, field, form, heading, iconButton, select, tabs } from "./ui/controls.js";
+export { button, edited, field, form, heading, iconButton, select, tabs } from "./ui/controls.js";
 export { appCredentials, copyable, qrCode } from "./ui/copyable.js";
 export { cover } from "./ui/cover.js";
 export { confirmDialog, formDialog, openDialog } from "./ui/dialog.js";

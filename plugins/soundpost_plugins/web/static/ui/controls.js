@@ -71,3 +71,11 @@ export function form(submit, fields, buttons, { isGuarded = false } = {}) {
   }
   return element;
 }
+
+/** The values that differ from those shown. To send the rest could undo a change made elsewhere. */
+export const edited = (shown, values) =>
+  Object.fromEntries(
+    Object.entries(values).filter(
+      ([name, value]) => JSON.stringify(value) !== JSON.stringify(shown[name]),
+    ),
+  );
