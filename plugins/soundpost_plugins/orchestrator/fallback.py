@@ -43,7 +43,7 @@ class Fallback:
         if (
             earlier := self.searched.within(song.id, settings.heal_cooldown, song.sees)
         ) is not None:
-            attempts += [*earlier, "Others were searched a short while ago"]
+            attempts += [*earlier, "The last search for another source was a short while ago"]
             return False
         excuse = f"{listed(attempts)} Another source is being sought; try again shortly.".lstrip()
         delivery.start_healing(settings.heal_wait, excuse)

@@ -27,7 +27,7 @@ def test_what_is_written_is_parsed_back(files, line_end):
 
 @given(st.text(st.sampled_from('#EXTINF:1,a. "\\/\r\n\ufeff\0')))
 def test_any_text_parses_to_single_lines_of_it(text):
-    for line, _, _ in m3u.parse(text):
+    for line, *_ in m3u.parse(text):
         assert line and line in text and not {"\r", "\n"} & set(line)
 
 

@@ -29,7 +29,7 @@ export async function unplayablePanel(signal) {
   const files = h(
     "a",
     { href: "#/manage/library" },
-    t("{count} song with missing files|{count} songs with missing files", { count: missing }),
+    t("{count} missing song|{count} missing songs", { count: missing }),
   );
   return panel(
     { title: t("No working copy"), note: facts(total > 0 && songCount(total), note) },
@@ -52,7 +52,7 @@ function songRow({ song_id, title, artist, album, reason, is_waiting, since }) {
   const words = [
     h("div", facts(title, artist), " ", is_waiting && verdict("caution", t("Waits for review"))),
     h(".muted", facts(album, t("since {date}", { date: date(since) }))),
-    h(".muted.orchestrator-reason", fromServer(reason)),
+    h(".muted.orchestrator-reason", t("At the last try: {reason}", { reason: fromServer(reason) })),
   ];
   return panelRow(words, named(t("Check {title} again", { title }), check));
 }
