@@ -1,7 +1,7 @@
 """Handing all that belongs to some songs to the one that is kept."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -86,10 +86,14 @@ def hand_on_album_marks(albums: Mapping[int, int]) -> None:
             recount_albums([new])
 
 
+def heirs_of(moves: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """For each old id, the new one that most of its songs went to."""
+    return dict(move for move, _ in reversed(Counter(moves).most_common()))
+
+
 def hand_on_artist_marks(renamings: Sequence[tuple[str, str]]) -> None:
     """An artist who is on no song any more leaves their marks to the name that took their place."""
-    votes = Counter((artist_id(old), artist_id(new)) for old, new in renamings)
-    heirs = dict(pair for pair, _ in reversed(votes.most_common()))
+    heirs = heirs_of((artist_id(old), artist_id(new)) for old, new in renamings)
     for table in ("song_credit", "album_credit"):
         for (id,) in sql_rows_in(
             f"SELECT DISTINCT artist_id FROM {table} WHERE artist_id IN ({{}})", heirs

@@ -15,7 +15,7 @@ from soundpost.library import counting, grouping
 from soundpost.library.album_fields import album_columns, album_credits
 from soundpost.library.grouping import Track, most_common
 from soundpost.library.marking import recount_albums
-from soundpost.library.merging import succeed_album
+from soundpost.library.merging import heirs_of, succeed_album
 from soundpost.library.names import artist_id, artist_keys, remember_artists
 from soundpost.library.schema import AlbumCreditRow, AlbumRow, SongRow
 from soundpost.library.search import search_columns
@@ -53,8 +53,7 @@ def regroup(places: Collection[Place], album_ids: Collection[int]) -> set[int]:
 def _hand_on_marks(groups: list[list[Track]], joined: Mapping[int, int]) -> None:
     """An album that is gone leaves its id and its marks to the one that got most of its songs."""
     moved = (track for tracks in groups for track in tracks if track.id in joined)
-    votes = Tally((track.album_id, joined[track.id]) for track in moved if track.album_id)
-    heirs = dict(pair for pair, _ in reversed(votes.most_common()))
+    heirs = heirs_of((track.album_id, joined[track.id]) for track in moved if track.album_id)
     staying = {id for (id,) in raw_rows_in(AlbumRow.select(AlbumRow.id), AlbumRow.id, heirs)}
     for old in heirs.keys() - staying:
         succeed_album(old, heirs[old])
