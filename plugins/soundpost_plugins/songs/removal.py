@@ -28,16 +28,15 @@ async def delete_songs(ctx: Context[Any], ids: Collection[int], *, with_files: b
         writer.delete(ids)
         return len(merged) + len(writer.deleted)
 
-    bequeathing = await ctx.store.read(lambda: _copies_of(heirs))
     if not with_files:
-        async with _keeping_lyrics(ctx, bequeathing):
+        async with _keeping_lyrics(ctx, heirs):
             return await ctx.songs.change(forget)
 
     async def work() -> int:
         async with library_lock(ctx):
             doomed = await ctx.store.read(lambda: _copies_of(ids), slow=True)
             await files.refuse_if_needed(ctx, doomed)
-            async with _keeping_lyrics(ctx, bequeathing):
+            async with _keeping_lyrics(ctx, heirs):
                 await _remove(ctx, doomed, heirs)
             return len({copy.song_id for copy in doomed})
 
@@ -64,7 +63,7 @@ async def merge(ctx: Context[Any], keep: int, ids: Collection[int], *, delete_fi
             else:
                 await damage.check(ctx, staying)  # so that a cut file is not the one that plays
             id = await ctx.songs.change(lambda writer: writer.merge(keep, ids))
-            async with _keeping_lyrics(ctx, doomed):
+            async with _keeping_lyrics(ctx, [id] if doomed else []):
                 await _remove(ctx, doomed)
             return id
 
@@ -81,7 +80,7 @@ async def remove_copy(ctx: Context[Any], song_id: int, copy_id: int, *, with_fil
                 raise Invalid(f"It is the only copy of song {song_id}; delete the song instead")
             if with_file:
                 await _refuse_if_last(ctx, doomed, staying)
-                async with _keeping_lyrics(ctx, doomed):
+                async with _keeping_lyrics(ctx, [song_id]):
                     await _remove(ctx, doomed)
             else:
                 await ctx.songs.change(lambda writer: writer.remove_copies([copy_id]))
@@ -127,11 +126,11 @@ async def _remove(ctx: Context[Any], copies: Sequence[Copy], heirs: Mapping[int,
 
 
 @asynccontextmanager
-async def _keeping_lyrics(ctx: Context[Any], leaving: Sequence[Copy]) -> AsyncIterator[None]:
-    """A song that stays, and whose only lyrics came from these copies, keeps them as its own."""
+async def _keeping_lyrics(ctx: Context[Any], song_ids: Collection[int]) -> AsyncIterator[None]:
+    """A song whose only lyrics go with a copy keeps them as its own, or leaves them to its heir."""
     found = {}
     if finder := ctx.services.find(LYRICS):
-        for song in filter(_has_lyrics, await ctx.songs.many({copy.song_id for copy in leaving})):
+        for song in filter(_has_lyrics, await ctx.songs.many(song_ids)):
             with suppress(SoundpostError):
                 found[song.id] = await finder.of_song(song)
 
