@@ -198,10 +198,9 @@ class Planner(NamedTuple):
         can_stop = first in _WITHIN_CLASS and (is_one or not any(map(self._needs_join, tests)))
         if is_led or not (is_rare or can_stop):
             return None
-        return tests, [*columns] if first == "added_at" else [
-            *columns,
-            Where("missing", "is", False),
-        ]
+        if first != "added_at":  # the index by date has no missing songs to pass over
+            columns.append(Where("missing", "is", False))
+        return tests, [*columns]
 
     def _needs_join(self, test: Criterion) -> bool:
         columns = SUBJECTS[self.subject].columns

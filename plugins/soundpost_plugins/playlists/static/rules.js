@@ -42,8 +42,8 @@ export async function rulesView({ params, signal }) {
       facts(nameOf(each), each.owner !== me.name && t("by {owner}", { owner: each.owner })),
     ]);
   const found = h(".playlists-found", { role: "status" });
-  const send = (call, body) => call(body).catch((error) => reword(error, body, worded));
-  const count = (body) => send((draft) => api.post("/playlists/preview", draft), body);
+  const reworded = (body) => (error) => reword(error, body, worded);
+  const count = (body) => api.post("/playlists/preview", body).catch(reworded(body));
   const changed = counter(found, () => ({ rules: read(), id: playlist.id }), count, signal);
   const worded = fields.map((field) => ({
     ...field,
@@ -61,8 +61,9 @@ export async function rulesView({ params, signal }) {
   });
 
   async function save(values) {
-    const call = (body) => (isNew ? api.post("/playlists", body) : api.put(path, body));
-    const saved = await send(call, { ...edited(playlist, values), rules: read() });
+    const body = { ...edited(playlist, values), rules: read() };
+    const request = isNew ? api.post("/playlists", body) : api.put(path, body);
+    const saved = await request.catch(reworded(body));
     go(`#/playlists/${saved.id}`, { replace: true });
   }
 
