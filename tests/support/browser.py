@@ -76,8 +76,8 @@ class Browser:
         return page
 
 
-async def sign_in(page):
-    await page.get_by_label("Username").fill(USERNAME)
+async def sign_in(page, name=USERNAME):
+    await page.get_by_label("Username").fill(name)
     await page.get_by_label("Password").fill(PASSWORD)
     await button(page, "Sign in").click()
     await expect(page.get_by_role("navigation", name="Main")).to_be_visible()

@@ -35,6 +35,8 @@ async def test_a_child_is_invited_joins_and_only_listens(serve_music, album, mus
     await expect(page.get_by_role("menuitem", name="Edit")).to_have_count(0)
     await page.goto(link)
     await expect(page.get_by_text("has been used")).to_be_visible()
+    await page.goto(f"{server.url}/#/songs")
+    await expect(menu).to_be_visible()
 
     await owner.reload()
     await expect(owner.get_by_text("Guest · no sources · nothing explicit")).to_be_visible()

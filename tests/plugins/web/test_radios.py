@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from soundpost.testing import until
+from soundpost.testing import audio_bytes, until
 from support.browser import button, choose
 from support.radios import SECRET, serve_stations
 
@@ -47,3 +47,15 @@ async def test_a_radio_gets_a_home_page_which_can_be_changed_and_opened(server, 
     assert (await server.ctx.songs.get(1)).url.endswith(SECRET)  # the form showed it masked
     async with page.context.expect_event("request", lambda request: request.url == home):
         await choose(page, "More for Jazz", "Open its home page")
+
+
+async def test_a_pasted_address_that_is_added_as_a_radio_leads_to_the_radios(
+    start_server, origin, browser
+):
+    browser.expect_status(404)  # no source knows the link
+    page = await browser.open(await start_server(settings={"network.allow": [origin.url]}))
+    await page.get_by_role("searchbox").fill(origin.serve("/live", audio_bytes("mp3", 2)))
+    await button(page, "Add as a radio").click()
+    await page.get_by_label("Name").fill("Jazz")
+    await button(page, "Add").click()
+    await expect(button(page, "Play Jazz")).to_be_visible()

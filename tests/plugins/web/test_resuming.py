@@ -3,8 +3,8 @@
 from playwright.async_api import expect
 
 from plugins.subsonic.support import App, token
-from soundpost.testing import until
-from support.browser import PHONE, button, choose, expect_playing, titles
+from soundpost.testing import PASSWORD, until
+from support.browser import PHONE, button, choose, expect_playing, sign_in, titles
 
 
 async def test_a_bookmark_is_resumed_and_a_finished_song_is_listed(serve_music, album, browser):
@@ -78,6 +78,24 @@ async def test_the_queue_goes_on_in_another_browser_and_from_an_app(serve_music,
     await expect(desk.locator(".player .title")).to_have_text("Flood")
     await expect(offer).to_be_hidden()
     assert await is_saved([slack, ebb], 1, 40)
+
+
+async def test_a_queue_is_offered_again_after_someone_else_had_the_browser(
+    serve_music, album, browser
+):
+    server = await serve_music()
+    await server.call("POST /users", {"name": "Mia", "password": PASSWORD}, status=201)
+    page = await browser.open(server, "#/albums/1")
+    await button(page, "Play Flood").click()
+    await expect_playing(page, "Flood")
+    async with page.expect_response(lambda reply: reply.request.method == "PUT"):
+        await button(page, "Pause").click()
+    await choose(page, "Appearance and account", "Sign out")
+    await sign_in(page, "Mia")
+    await expect(page.locator(".player").get_by_text("Flood")).to_have_count(0)
+    await choose(page, "Appearance and account", "Sign out")
+    await sign_in(page)
+    await expect(page.get_by_role("region", name="Saved queue")).to_contain_text("Flood")
 
 
 async def test_a_merged_song_is_found_by_its_old_id(serve_music, album, browser):
