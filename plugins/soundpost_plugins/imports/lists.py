@@ -119,19 +119,20 @@ class Lists:
         )
         self._run.report.add("playlists")
         self._name_for_rules(id, theirs)
+        if theirs.path and self._run.is_for_all:
+            self._writer.await_file(id, cleaning.text(theirs.path, cleaning.LONGEST_PATH))
         made = self._writer.contents(id)
         assert made
         return {"id": id, "made": asdict(made)}
 
     def _adopt(self, id: int | None, theirs: TrackList) -> dict[str, Any]:
         """It goes on following its file, but one that was private there is so here."""
-        may_change = self._user.role == "administrator" and not self._run.is_dry
-        if not (id and may_change and (here := self._writer.contents(id))):
+        if not id or self._run.is_dry:
             return {"id": id}
-        self._name_for_rules(id, theirs)
-        if is_shown := here.public and not theirs.public:
-            self._writer.publish(id, False)
-        return {"id": id, "was_public": is_shown}
+        was_public = None if theirs.public else self._writer.withdraw(id)
+        if self._writer.contents(id):
+            self._name_for_rules(id, theirs)
+        return {"id": id, "was_public": was_public}
 
     def _name_for_rules(self, id: int, theirs: TrackList) -> None:
         if theirs.key and self._run.export.ids_answer:
@@ -163,8 +164,8 @@ def undo_playlist(writer: PlaylistWriter, facts: Mapping[str, Any]) -> bool:
     """Say whether it has to stay, since its owner has worked on it."""
     if not (facts["id"] and (here := writer.contents(id := facts["id"]))):
         return False
-    if facts.get("was_public"):
-        writer.publish(id, True)
+    if (was_public := facts.get("was_public")) is not None:
+        writer.give_back(id, was_public)
     if appended := facts.get("appended"):
         writer.store(id, _less(here.song_ids[::-1], Counter(_now(appended)))[::-1])
     if made := facts.get("made"):

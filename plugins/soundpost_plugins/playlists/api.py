@@ -98,12 +98,23 @@ class PlaylistWriter(Protocol):
     def store(self, id: int, song_ids: Sequence[int]) -> None:
         """Make exactly these its songs. They may be missing."""
 
-    def publish(self, id: int, public: bool) -> None: ...
+    def await_file(self, id: int, path: str) -> None:
+        """Say which file another server made it of. It follows that once a scan finds it."""
+
+    def withdraw(self, id: int) -> bool | None:
+        """Make one that a scan has made private to the viewer, and say whether it was public.
+
+        Any other stays as it is, and gives None.
+        """
+
+    def give_back(self, id: int, public: bool) -> None:
+        """Undo `withdraw`, which gave `public`."""
 
     def note_navidrome_id(self, id: int, navidrome_id: str) -> None:
         """Say which playlist Navidrome's rules mean by an id, before or after they are read."""
 
-    def delete(self, id: int) -> None: ...
+    def delete(self, id: int) -> None:
+        """As if it had never been made, so a scan may make another of its file."""
 
 
 class Playlists(Protocol):

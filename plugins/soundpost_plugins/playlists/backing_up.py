@@ -66,6 +66,11 @@ class Saved:
     def has(self, label: str) -> bool:
         return label in (self.labels or ())
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether it follows a file, and yet is one person's, as an import may have left it."""
+        return bool(self.made_from) and not self.has("auto_created")
+
 
 def export(songs: BackupSongs, _with_secrets: bool) -> list[dict[str, Any]]:
     """The playlists that scans make are saved once, with the first administrator's."""
@@ -129,8 +134,9 @@ def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
     ]
     # These go first, as one that was renamed gives up a name that another may have now.
     viewer = songs.viewer
-    scanned = _origins_of(playlists) if viewer.is_administrator else {}
+    scanned = _origins_of(playlists)
     remade = _take_over_remade(viewer, playlists, scanned)
+    scanned = scanned if viewer.is_administrator else {}
     counts = collections.Counter(dict.fromkeys(COUNTS, 0))
     unplaced, labels = [], dict[Reference, int]()
     for index, saved in enumerate(playlists):
@@ -153,6 +159,9 @@ def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
             had, unfit = _fill(row, saved, songs, in_saved_order=index in remade)
         except Invalid as error:
             raise Invalid(f"playlists[{index}].{error}") from None
+        if saved.is_personal and not origins.of(row.id):
+            songs_then = entries.of(viewer, row).song_ids() + songs.find(saved.removed or [])
+            origins.await_file(row, saved.made_from, list(filter(None, songs_then)))
         counts["songs_skipped"] += had + unfit
         counts.update({"songs_of_wrong_type": unfit} if unfit else {})
     saved_rules.follow_labels(labels)
@@ -206,15 +215,19 @@ def _take_over_remade(
         repository.change(row, name=repository.free_name(viewer, playlists[index].name))
         given = OriginRow.update(given_name=playlists[index].made_as)
         given.where(OriginRow.playlist == row.id).execute()
+    for index, row in remade.items():
+        if playlists[index].is_personal:
+            repository.hand_over(row, viewer)
     return remade
 
 
 def _origins_of(playlists: list[Saved]) -> dict[int, OriginRow]:
     """The path that ends most alike, or else the same name. Names depend on which came first."""
     by_ending, by_name = collections.defaultdict(list), {}
-    for id, path, name in raw_rows(
-        OriginRow.select(OriginRow.id, OriginRow.path, OriginRow.given_name)
-    ):
+    owned = PlaylistRow.select(PlaylistRow.id).where(PlaylistRow.user.is_null(False))
+    is_free = OriginRow.playlist.is_null() | OriginRow.playlist.not_in(owned)
+    columns = OriginRow.select(OriginRow.id, OriginRow.path, OriginRow.given_name)
+    for id, path, name in raw_rows(columns.where(is_free)):
         shown = display_path(bytes(path))
         by_name[name] = id
         by_name.setdefault(PureWindowsPath(shown).stem, id)  # format 1 read no names in files

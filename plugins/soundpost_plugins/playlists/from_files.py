@@ -44,6 +44,7 @@ async def update(
     fresh, warnings = await in_thread(_read_changed, wanted, code_page, signatures)
     if fresh or is_stale:
         offers = await store.read(lambda: _offers(fresh, is_stale), slow=True)
+        await store.write(lambda: origins.follow_arrivals(offers))
         if new := [offer for offer in offers if offer.path not in known]:
             unseen = known.keys() - set(map(str, files))
             gone = await in_thread(lambda: [path for path in unseen if not os.path.exists(path)])

@@ -72,8 +72,9 @@ def _offer(file: Path, read: nsp.SmartFile, signature: str) -> Offer:
     )
 
 
-def _apply(offers: Iterable[Offer], gone: Iterable[str]) -> None:
+def _apply(offers: Sequence[Offer], gone: Iterable[str]) -> None:
     """Only what changed in a file is applied, so the owner's other changes stand."""
+    origins.follow_arrivals(offers)
     left = list(filter(None, (origins.at(KIND, path) for path in gone)))
     for offer in offers:
         origin = origins.at(KIND, offer.path) or _moved(offer, left) or OriginRow(kind=KIND)

@@ -8,18 +8,19 @@ import json
 import os
 import time
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import attrs
 
-from soundpost import display_path, library, raw_rows
+from soundpost import display_path, fold, library, raw_rows
 from soundpost.library import owner
 from soundpost_plugins.playlists import access, entries, preferences, repository
 from soundpost_plugins.playlists.ordering import merged, numbered
 from soundpost_plugins.playlists.tables import EntryRow, OriginRow, PlaylistRow, StampRow
 
 LONGEST_NAME = 900  # leaves room for a number
+AWAITED = "awaited "  # and the playlist's id, since two may await one path
 
 
 @attrs.frozen(kw_only=True)
@@ -175,7 +176,7 @@ def follow_moves(new: Iterable[Offer], gone: Iterable[OriginRow]) -> None:
     for path, (_, songs) in left.items():
         for song in songs:
             holders[song].append(path)
-    for offer in new if left else ():
+    for offer in (each for each in new if left and not at(each.kind, each.path)):
         songs = set(songs_of(offer.copies))
         shared = collections.Counter(p for song in songs for p in holders[song] if p in left)
         likeness = {
@@ -190,6 +191,50 @@ def _kinship(old: str, new: str) -> tuple[bool, bool]:
     return os.path.basename(old) == os.path.basename(new), old.count(os.sep) == new.count(os.sep)
 
 
+def await_file(playlist: PlaylistRow, path: str, songs: Sequence[int]) -> None:
+    """It was made of a file on another server, when that held these songs."""
+    said = "{}" if playlist.rules else None
+    values = {"given_name": playlist.name, "offered": json.dumps(songs), "said": said}
+    OriginRow.create(kind=f"{AWAITED}{playlist.id}", path=path, playlist=playlist, **values)
+
+
+def follow_arrivals(offers: Iterable[Offer]) -> None:
+    """A file with the name and most of the songs of one that is awaited is that one."""
+    awaited, pairs = collections.defaultdict(list), []
+    for origin in list(OriginRow.select().where(OriginRow.kind.startswith(AWAITED))):
+        awaited[_names_in(origin.path)[:1]].append(origin)
+    for offer in offers if awaited else ():
+        names = _names_in(offer.path)
+        for origin in (each for each in awaited[names[:1]] if _is_like(each, offer)):
+            shared = os.path.commonprefix([names, _names_in(origin.path)])
+            pairs.append((len(shared), origin.id, origin, offer))
+    for *_, origin, offer in sorted(pairs, key=lambda pair: pair[:2], reverse=True):
+        known = at(offer.kind, offer.path)
+        if origin.kind.startswith(AWAITED) and not (known and known.given_name):
+            if known:
+                known.delete_instance()
+            origin.kind, origin.path, origin.said = offer.kind, offer.path, offer.notes.get("said")
+            origin.given_name = _wishes(offer)[0]  # so any other name is the owner's, and stays
+            origin.save()
+
+
+def _names_in(path: Any) -> tuple[str, ...]:
+    """From the file's upwards, as any system may spell them."""
+    return tuple(map(fold, reversed(PureWindowsPath(display_path(path)).parts)))
+
+
+def _is_like(origin: OriginRow, offer: Offer) -> bool:
+    """By titles, since the playlist may still have a wanted song in place of the file's."""
+    if origin.said or "said" in offer.notes:
+        return bool(origin.said) and "said" in offer.notes
+    songs = library.songs().with_missing()
+    ours, theirs = (
+        set(songs.rows_among("id", ids, ["sort_title"]))
+        for ids in (offered(origin), songs_of(offer.copies))
+    )
+    return bool(theirs) and len(ours & theirs) * 2 >= min(len(ours), len(theirs))
+
+
 def _move(origin: OriginRow, offer: Offer) -> None:
     rename(origin, offer)
     origin.path = offer.path
@@ -201,7 +246,8 @@ def rename(origin: OriginRow, offer: Offer) -> None:
     if not playlist or playlist.name != origin.given_name:
         return
     if playlist.name not in wishes and not playlist.name.startswith(f"{wishes[-1]} ("):
-        origin.given_name = repository.free_name(owner(), *wishes)
+        keeper = library.viewer_of(playlist.user_id) if playlist.user_id else owner()
+        origin.given_name = repository.free_name(keeper, *wishes)
         repository.change(playlist, name=origin.given_name)
 
 

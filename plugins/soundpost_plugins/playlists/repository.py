@@ -85,6 +85,13 @@ def rename(viewer: Viewer, row: PlaylistRow, name: str) -> None:
         change(row, name=name)
 
 
+def hand_over(row: PlaylistRow, to: Viewer | None) -> None:
+    """Make one that a scan has made someone's own, or with None the administrators' again."""
+    keeper = to or library.owner()
+    name = row.name if named(keeper, row.name) in (None, row) else free_name(keeper, row.name)
+    change(row, user_id=to and to.user_id, auto_created=not to, name=name)
+
+
 def change(row: PlaylistRow, **values: Any) -> None:
     """Store those of the values that differ."""
     if values := {name: value for name, value in values.items() if value != getattr(row, name)}:

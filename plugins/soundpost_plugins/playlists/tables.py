@@ -85,7 +85,10 @@ class EntryRow(Table):
 
 
 class OriginRow(Table):
-    """A file or a folder. It outlives a deleted playlist, so that no scan makes that again."""
+    """A file or a folder. It outlives a deleted playlist, so that no scan makes that again.
+
+    A file that is only awaited has the path that it had on another server.
+    """
 
     id = AutoField()
     kind = TextField()

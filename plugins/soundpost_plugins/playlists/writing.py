@@ -82,11 +82,26 @@ class Writer:
             own = entries.of(self._viewer, row)
             own.store(numbered(own.fitting(song_ids, or_missing=True)))
 
-    def publish(self, id: int, public: bool) -> None:
-        repository.change(self._own(id), public=public)
+    def await_file(self, id: int, path: str) -> None:
+        row = self._own(id)
+        origins.await_file(row, path, entries.of(self._viewer, row).song_ids())
+
+    def withdraw(self, id: int) -> bool | None:
+        if not (row := PlaylistRow.get_or_none(id=id, auto_created=True)):
+            return None
+        was_public = bool(row.public)
+        repository.change(row, public=False)
+        if not self._viewer.is_administrator:
+            repository.hand_over(row, self._viewer)
+        return was_public
+
+    def give_back(self, id: int, public: bool) -> None:
+        repository.hand_over(row := self._own(id), None)
+        repository.change(row, public=row.public or public)
 
     def note_navidrome_id(self, id: int, navidrome_id: str) -> None:
         repository.note(self._own(id).id, navidrome_id=navidrome_id)
 
     def delete(self, id: int) -> None:
-        repository.delete({self._own(id).id}.difference(BUILT_IN))
+        OriginRow.delete().where(OriginRow.playlist == self._own(id).id).execute()
+        repository.delete({id}.difference(BUILT_IN))
