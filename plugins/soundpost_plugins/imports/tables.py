@@ -71,7 +71,7 @@ class TakenRow(Table):
 
 
 class MatchRow(Table):
-    """Which song a user's track became, unless its path said so. None if that was deleted.
+    """Which song a user's track became. None if that was deleted.
 
     While the song is only wanted, `track` has its clues as JSON, and `candidate` may be it.
     """

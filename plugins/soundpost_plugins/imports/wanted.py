@@ -25,6 +25,7 @@ from soundpost_plugins.orchestrator.api import Judge
 
 MOST_WANTED = 200_000  # for each user
 AT_ONCE, MERGED_AT_ONCE = 500, 20
+BY_PATH = "/"  # before the digest of a track that its path has settled
 COLUMNS = ["user_id", "digest", "song_id", "track", "old_id", "candidate_id", "refused", "sought"]
 _BLANKS = library.copies().with_missing().where(Where("digest", "is_set"))
 _BLANKS = _BLANKS.where(Where("plugin", "is", WANTED))
@@ -65,27 +66,33 @@ def songs_for(
 ) -> Steps[tuple[dict[str, int], set[str]]]:
     """The song of each of a person's tracks, and the keys of those that are only wanted.
 
-    A track stays the song that it once became, so that a second import finds its own marks.
+    A track stays the song that it once became, so that a second import finds its own marks. That
+    holds too once limits hide the song. Only a path that leads to another overrules a path.
     """
     own = MatchRow.select(MatchRow.digest, MatchRow.song).where(MatchRow.user == user.id)
     known: dict[str, int | None] = dict(raw_rows(own))
     blanks = dict(raw_rows(waiting(user.id).select(MatchRow.song, MatchRow.digest)))
     songs: dict[str, int] = {}
     judged: dict[str, int] = {}
+    placed: dict[str, int] = {}
     arrived: dict[int, int] = {}
     new: dict[str, list[str]] = {}
     for part in chunked(keys, 10 * AT_ONCE):
         for key in part:
             song, track = found.songs.get(key), run.export.tracks[key]
-            if cleaning.is_link(track) or (song and not known and key not in found.judged):
+            if cleaning.is_link(track):
                 songs.update({key: song} if song else {})
             elif earlier := known.get(digest := digest_of(track)):
                 songs[key] = earlier
                 arrived.update({earlier: song} if song and earlier in blanks else {})
+            elif song and key not in found.judged:
+                songs[key] = song
+                placed.update({} if BY_PATH + digest in known else {BY_PATH + digest: song})
+            elif earlier := known.get(BY_PATH + digest):
+                songs[key] = earlier
             elif song:
-                is_noted = key in found.judged and digest not in known
-                songs[key] = judged.setdefault(digest, song) if is_noted else song
-            elif digest in known:
+                songs[key] = song if digest in known else judged.setdefault(digest, song)
+            elif digest in known or BY_PATH + digest in known:
                 run.report.leave("songs that were deleted here, or taken off the wanted list")
             else:
                 new.setdefault(digest, []).append(key)
@@ -104,7 +111,7 @@ def songs_for(
         ids |= _add(run, user, {digest: new[digest][0] for digest in digests}, found)
         yield 0
     run.report.add("wanted songs", len(fresh))
-    noted = judged | {digest: ids[twin] for digest, twin in twins.items()}
+    noted = placed | judged | {digest: ids[twin] for digest, twin in twins.items()}
     for pairs in chunked(noted.items(), AT_ONCE):
         now = ids_now(id for _, id in pairs)
         rows = ((user.id, digest, now.get(id), None, "", None, "", "") for digest, id in pairs)

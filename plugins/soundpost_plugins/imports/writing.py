@@ -46,8 +46,10 @@ def write(run: Run, plan: Plan) -> Steps[None]:
             continue
         keys = [key for key in _mentioned(person) if key in export.tracks]
         songs, absent = yield from wanted.songs_for(run, user, keys, found)
+        earlier = {key: id for key, id in songs.items() if key not in found.songs}
+        absent |= _hidden(earlier, plan.viewer)
         lacking |= absent
-        settled.update(key for key in songs if key not in found.songs and key not in absent)
+        settled.update(earlier.keys() - absent)
         mentioned.update(key for key in keys if key not in found.songs)
         yield from marks.take(run, user, "song", person.songs, songs)
         yield from marks.take(run, user, "album", person.albums, albums)
@@ -73,6 +75,13 @@ def write(run: Run, plan: Plan) -> Steps[None]:
         lists.take_queue(run, user, queue)
     accounts.welcome()
     run.end()
+
+
+def _hidden(songs: Mapping[str, int], viewer: Viewer) -> set[str]:
+    """The report counts these as wanted, or it would tell that they exist."""
+    seen = library.songs(viewer).with_missing().rows_among("id", set(songs.values()), ["id"])
+    ids = {id for (id,) in seen}
+    return {key for key, id in songs.items() if id not in ids}
 
 
 def _mentioned(person: Person) -> Collection[str]:

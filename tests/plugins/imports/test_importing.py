@@ -368,6 +368,22 @@ async def test_a_member_imports_only_their_own_and_matches_only_what_they_see(ho
     assert await home.ctx.songs.count(library.songs().with_missing()) == 4
 
 
+@pytest.mark.parametrize("first_by", ["admin", "ann"])
+async def test_importing_again_under_limits_adds_nothing_and_tells_of_no_song(
+    home, tmp_path, first_by
+):
+    ann = await home.as_user("ann")
+    await bring(home if first_by == "admin" else ann, household())
+    limits = {"folders": [str(tmp_path / "young")]}
+    await home.call(f"PUT /users/{(await home.ctx.users.named('ann')).id}", {"limits": limits})
+    before = await everything(home)
+    for dry_run in (True, False):
+        report = await bring(ann, household(), dry_run=dry_run)
+        # Three songs are hidden from her and one is not here, and they look alike.
+        assert (report["added"], report["matched"], report["wanted"]) == ({}, 1, 4)
+    assert await everything(home) == before
+
+
 async def test_names_decide_where_paths_do_not(start_server):
     server = await start_server({"handed": Handed})
     said = {"artist": "Mara", "album": "Tides", "duration": 200}
