@@ -5,9 +5,11 @@ What a file or folder holds is kept as the ids of copies, since merging and spli
 
 import collections
 import json
+import operator
 import os
 import time
 from collections.abc import Collection, Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -206,8 +208,8 @@ def follow_arrivals(offers: Iterable[Offer]) -> None:
     for offer in offers if awaited else ():
         names = _names_in(offer.path)
         for origin in (each for each in awaited[names[:1]] if _is_like(each, offer)):
-            shared = os.path.commonprefix([names, _names_in(origin.path)])
-            pairs.append((len(shared), origin.id, origin, offer))
+            shared = sum(takewhile(bool, map(operator.eq, names, _names_in(origin.path))))
+            pairs.append((shared, origin.id, origin, offer))
     for *_, origin, offer in sorted(pairs, key=lambda pair: pair[:2], reverse=True):
         known = at(offer.kind, offer.path)
         if origin.kind.startswith(AWAITED) and not (known and known.given_name):
