@@ -68,6 +68,12 @@ def require(viewer: Viewer, row: PlaylistRow, needed: Right) -> Right:
     return right
 
 
+def require_to_withdraw(viewer: Viewer, row: PlaylistRow) -> None:
+    """An owner may take back what they shared, also one who is only a guest by now."""
+    if owner_of(viewer, row) != viewer.user_id:
+        require(viewer, row, "edit")
+
+
 def contributors_of(ids: Collection[int]) -> dict[int, list[int]]:
     pairs = ContributorRow.select(ContributorRow.playlist, ContributorRow.user)
     found = defaultdict(list)

@@ -134,7 +134,7 @@ class PlaylistRoutes:
             cover_url=covers.address(identity.viewer, body.cover_url),
             hidden="hidden" in (body.labels or ()),
             public=body.public,
-            contributor_ids=await self._user_ids(body.contributors) or (),
+            contributor_ids=await self._user_ids(body.contributors, identity) or (),
             rules=body.rules,
         )
         return PlaylistJson.of(made, self.ctx)
@@ -144,7 +144,7 @@ class PlaylistRoutes:
         """Those to whom a playlist can be opened: everyone but the guests."""
         return People([user.name for user in self.ctx.users.all() if user.may("member")])
 
-    @route("POST /playlists/batch-delete", access="member")
+    @route("POST /playlists/batch-delete", access="guest")
     async def delete_playlists(self, body: PlaylistBatch, identity: Identity) -> PlaylistsDeleted:
         """Delete several playlists. Built-in and unknown ones, and those of others, are skipped."""
         ids, with_songs = some_ids(body.ids, "ids"), bool(body.delete_songs)
@@ -162,9 +162,12 @@ class PlaylistRoutes:
         """One playlist."""
         return PlaylistJson.of(await self.playlists.get(identity.viewer, id), self.ctx)
 
-    @route("PUT /playlists/{id}", access="member")
+    @route("PUT /playlists/{id}", access="guest")
     async def edit_playlist(self, id: int, body: PlaylistEdit, identity: Identity) -> PlaylistJson:
-        """Edit a playlist. Of a built-in one, only the cover changes."""
+        """Edit a playlist. Of a built-in one, only the cover changes.
+
+        An owner who is a guest may only make it private, and take contributors off.
+        """
         name, description = (None, None) if id in BUILT_IN else (body.name, body.description)
         cover = await self._chosen_cover(body, identity)
         await self.playlists.edit(
@@ -174,19 +177,20 @@ class PlaylistRoutes:
             description=description,
             cover=cover,
             public=body.public,
-            contributor_ids=await self._user_ids(body.contributors),
+            contributor_ids=await self._user_ids(body.contributors, identity),
             rules=body.rules,
         )
         return await self.get_playlist(id, identity)
 
-    async def _user_ids(self, names: list[str] | None) -> list[int] | None:
+    async def _user_ids(self, names: list[str] | None, identity: Identity) -> list[int] | None:
         if names is None:
             return None
         ids = []
         for name in set(names):
-            if not (user := await self.ctx.users.find(name)):
+            # To a guest, a name that nobody has is refused like any other that is new.
+            if not (user := await self.ctx.users.find(name)) and identity.user.may("member"):
                 raise Invalid(f"contributors: there is no user named {name!r:.80}")
-            ids.append(user.id)
+            ids.append(user.id if user else 0)
         return ids
 
     async def _chosen_cover(self, body: PlaylistEdit, identity: Identity) -> Cover | None:
@@ -196,7 +200,7 @@ class PlaylistRoutes:
             return Cover(url=url)
         return Cover() if "" in (body.cover_url, body.cover_path) else None
 
-    @route("DELETE /playlists/{id}", access="member")
+    @route("DELETE /playlists/{id}", access="guest")
     async def delete_playlist(
         self, id: int, identity: Identity, delete_songs: bool = False
     ) -> PlaylistDeleted:

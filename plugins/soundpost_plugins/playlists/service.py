@@ -228,8 +228,11 @@ class PlaylistService:
             values = {k: v for k, v in given.items() if v not in (None, getattr(row, k))}
             if values or contributor_ids:
                 _refuse_built_in(id, "renamed, described or shown to others")
-            if values or cover or contributor_ids is not None:
+            invited = set(contributor_ids or ()).difference(access.contributors_of([id])[id])
+            if cover or invited or values not in ({}, {"public": False}):
                 access.require(viewer, row, "edit")
+            elif values or contributor_ids is not None:
+                access.require_to_withdraw(viewer, row)
             repository.rename(viewer, row, values.pop("name", row.name))
             repository.change(row, **values)
             if contributor_ids is not None:
@@ -247,7 +250,9 @@ class PlaylistService:
     async def delete_one(self, viewer: Viewer, id: int, *, with_songs: bool) -> int:
         """Return how many songs went with it."""
         _refuse_built_in(id, "deleted")
-        await self._store.read(lambda: access.require(viewer, repository.get(viewer, id), "edit"))
+        await self._store.read(
+            lambda: access.require_to_withdraw(viewer, repository.get(viewer, id))
+        )
         return (await self.delete_many(viewer, [id], with_songs=with_songs))[1]
 
     async def delete_many(

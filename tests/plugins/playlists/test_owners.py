@@ -2,6 +2,7 @@
 
 import pytest
 
+from soundpost.testing import PASSWORD
 from support.playlists import add_files, create, playlists, remote, song_ids, titles
 
 NO_X = {"filter": {"not": {"field": "title", "operator": "starts_with", "value": "x"}}}
@@ -37,6 +38,32 @@ async def test_a_public_playlist_is_only_listened_to(server, mia):
     await server.call(f"PUT /playlists/{id}", {"name": "Mine"}, status=403)
     await server.call(f"DELETE /playlists/{id}", status=403)
     assert await titles(server, id) == ["a"]
+
+
+async def test_an_owner_who_is_made_a_guest_may_still_take_back(server, mia):
+    songs = await remote(server, "a")
+    await server.as_user("Leo")
+    shared = {"public": True, "contributors": ["admin", "Leo"]}
+    ids = [await create(mia, name, songs, **shared) for name in "ABCDE"]
+    others = await create(server, "Other", songs, public=True)
+    await server.call("PUT /users/2", {"role": "guest", "password": PASSWORD})
+    mia = await server.as_user("Mia")
+    path = f"/playlists/{ids[0]}"
+    await mia.call(f"PUT {path}", {"name": "A", "public": False, "contributors": ["Leo"]})
+    for more in ({"public": True}, {"name": "New"}, {"cover_url": ""}):
+        await mia.call(f"PUT {path}", more, status=403)
+    for name in ("admin", "Nobody"):  # and she does not learn who has an account
+        await mia.call(f"PUT {path}", {"contributors": [name]}, status=403)
+    await mia.call(f"PUT /playlists/{others}", {"public": False}, status=403)
+    await mia.call(f"DELETE /playlists/{others}", status=403)
+    await mia.call(f"DELETE /playlists/{ids[1]}")
+    await mia.call("POST /playlists/batch-delete", {"ids": [ids[2], others]})
+    for endpoint in (f"deletePlaylist?id={ids[3]}", f"updatePlaylist?playlistId={ids[4]}"):
+        address = f"/rest/{endpoint}&public=false&u=Mia&p={PASSWORD}&f=json"
+        async with server.anonymous.get(address) as response:
+            assert (await response.json())["subsonic-response"]["status"] == "ok"
+    left = {name: each["public"] for name, each in (await playlists(mia)).items() if each["id"] > 2}
+    assert left == {"A": False, "E": False, "Other": True}
 
 
 async def test_a_contributor_adds_and_takes_back_only_their_own(server, mia):

@@ -1,6 +1,7 @@
 from playwright.async_api import expect
 
-from support.browser import button, choose
+from soundpost.testing import PASSWORD
+from support.browser import button, choose, sign_in
 from support.playlists import create, remote, titles
 
 
@@ -64,3 +65,18 @@ async def test_someone_who_may_only_add_can_undo_taking_out_their_song(server, b
     await button(page, "Undo").click()
     await expect(button(page, "More for Ebb")).to_be_visible()
     assert await titles(mia, id) == ["Flood", "Ebb"]
+
+
+async def test_a_guest_takes_back_what_she_shared_as_a_member(server, browser):
+    mia = await server.as_user("Mia")
+    id = await create(mia, "Hers", await remote(server, "Ebb"), public=True, contributors=["admin"])
+    await server.call("PUT /users/2", {"role": "guest", "password": PASSWORD})
+    await sign_in(page := await browser.visit(f"{server.url}/#/playlists/{id}"), "Mia")
+    await expect(shown := page.get_by_text("visible to all")).to_be_visible()
+    await choose(page, "More", "Make it private")
+    await expect(shown).to_have_count(0)
+    await server.call(f"GET /playlists/{id}", status=404)
+    await choose(page, "More", "Delete the playlist")
+    await button(page, "Delete").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Playlists")
+    await (await server.as_user("Mia")).call(f"GET /playlists/{id}", status=404)

@@ -16,6 +16,7 @@ import {
   length,
   marked,
   may,
+  me,
   menuButton,
   menuItems,
   moved,
@@ -220,6 +221,10 @@ function playlistItems(playlist, path, isBuiltIn, rules) {
     return formDialog(t("Edit the playlist"), playlistFields(now), t("Save"), submit);
   };
   const isOwn = playlist.may === "edit" && !isBuiltIn;
+  // Someone who is a guest by now can still take back what they shared.
+  const wasOwn = playlist.may === "listen" && playlist.owner === me.name;
+  const isShared = playlist.public || playlist.contributors.length > 0;
+  const withdraw = () => save({ public: false, contributors: [] });
   const [pinned, hidden] = [!playlist.pinned_at, !playlist.labels.includes("hidden")];
   const remove = async () => {
     const consequence = t("Its songs stay in the library.");
@@ -244,6 +249,7 @@ function playlistItems(playlist, path, isBuiltIn, rules) {
     rules?.sort?.some((key) => key.endsWith("random")) && [t("Draw again"), changing(shuffle)],
     isOwn && [t("Rename or describe"), changing(edit)],
     isOwn && [t("Who can see it"), changing(async () => chooseAudience(await api.get(path), save))],
+    wasOwn && isShared && [t("Make it private"), changing(withdraw)],
     [pinned ? t("Pin to the top") : t("Unpin"), changing(() => api.put(`${path}/pin`, { pinned }))],
     !isBuiltIn && [
       hidden ? t("Hide it and its songs") : t("Show it again"),
@@ -251,6 +257,6 @@ function playlistItems(playlist, path, isBuiltIn, rules) {
     ],
     ...menuItems("playlist", playlist),
     [t("Download as M3U"), () => download(false)],
-    isOwn && [t("Delete the playlist"), remove],
+    (isOwn || wasOwn) && [t("Delete the playlist"), remove],
   ];
 }

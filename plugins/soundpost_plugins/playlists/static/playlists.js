@@ -12,6 +12,7 @@ import {
   iconButton,
   inList,
   may,
+  me,
   pagedRoute,
   sections,
   songCount,
@@ -41,7 +42,7 @@ async function create() {
 /** Whose it is, or for one's own who else sees it. */
 export function audienceOf({ owner, may: right, labels, contributors, public: isPublic }) {
   if (labels.includes("auto_created")) return t("from the library");
-  if (right !== "edit") return t("by {owner}", { owner });
+  if (right !== "edit" && owner !== me.name) return t("by {owner}", { owner });
   if (isPublic) return t("visible to all");
   return contributors.length > 0 && t("with {names}", { names: inList(contributors) });
 }

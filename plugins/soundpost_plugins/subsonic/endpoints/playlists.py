@@ -112,7 +112,7 @@ async def update_playlist(call: Call) -> Document:
     return {}
 
 
-@endpoint("deletePlaylist", access="member")
+@endpoint("deletePlaylist", access="guest")
 async def delete_playlist(call: Call) -> Document:
     await call.ctx.services.get(PLAYLISTS).delete(call.viewer, _playlist_id(call, "id"))
     return {}
