@@ -52,15 +52,14 @@ class Store:
 
     async def read(self, function: Callable[[], T], *, slow: bool = False) -> T:
         """Read from one snapshot. Pass `slow` for a long read, so that short ones need not wait."""
-        reading = partial(self._transaction, self._database.reading, function)
+        reading = partial(self._snapshot_read, function)
         if slow:
             return await self._run(self._slow_reader, reading)
         return await self._outcome(self._short_reads.submit(reading))
 
     async def look_up(self, function: Callable[[], T]) -> T:
         """Read a few rows by their keys, on a thread where no search or list can come first."""
-        reading = partial(self._transaction, self._database.reading, function)
-        return await self._outcome(self._lookups.submit(reading))
+        return await self._outcome(self._lookups.submit(partial(self._snapshot_read, function)))
 
     def in_pieces(self, keys: Sequence[K], load: Callable[[Sequence[K]], list[T]]) -> Iterable[T]:
         """Inside a read, make a list for a reply. A long one is loaded as the reply is sent."""
@@ -103,6 +102,10 @@ class Store:
     def _enter_thread(self, name: str) -> None:
         current.database = self._database
         current.lulls = self.lulls if name in ("write", "slow") else None
+
+    def _snapshot_read(self, function: Callable[[], T]) -> T:
+        current.answers = {}
+        return self._transaction(self._database.reading, function)
 
     def _counted_write(self, function: Callable[[], T]) -> T:
         try:

@@ -15,6 +15,7 @@ MANY_VALUES = 500
 class _Current(threading.local):
     database: Any = None
     lulls: Any = None  # only the threads for writes and long reads have them
+    answers: dict[str, Any] | None = None  # of `sql_value`, in the read that is under way
 
 
 current = _Current()
@@ -141,6 +142,14 @@ def sql_rows(sql: str, *values: Any) -> list[Any]:
         sql = sql.replace("%", "%%").replace("?", "%s")
     cursor = current.database.execute_sql(sql, values)
     return list(cursor.fetchall()) if cursor.description else []
+
+
+def sql_value(sql: str) -> Any:
+    """The one value that some SQL gives. A read asks only once, since its snapshot stays."""
+    answers = {} if current.answers is None else current.answers
+    if sql not in answers:
+        answers[sql] = sql_rows(sql)[0][0]
+    return answers[sql]
 
 
 def sql_rows_in(sql: str, values: Iterable[Any]) -> list[Any]:

@@ -10,7 +10,7 @@ from soundpost.library import counting
 from soundpost.library.criteria import Viewer
 from soundpost.library.names import name_digest
 from soundpost.library.schema import AudienceRow, SongRow
-from soundpost.tables import sql_rows, sql_rows_in
+from soundpost.tables import sql_rows_in, sql_value
 
 EVERYONE = 0
 
@@ -51,7 +51,7 @@ def unite(song_ids: Sequence[int]) -> None:
 
 def outsider(viewer: Viewer) -> int | None:
     """The viewer's user, if there may be songs that are kept from them."""
-    are_any_kept = viewer.in_person and sql_rows("SELECT MAX(audience) FROM song")[0][0]
+    are_any_kept = viewer.in_person and sql_value("SELECT MAX(audience) FROM song")
     return viewer.user_id if are_any_kept else None
 
 

@@ -7,6 +7,7 @@ is which, and nor can PostgreSQL for a search, so the stored counts or a small s
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ from soundpost.library.folders import FolderTree
 from soundpost.library.indexes import CLASS, ORDERS, SPARSE
 from soundpost.library.search import is_short, parse
 from soundpost.library.statement import Statement, unmarked_may_pass
-from soundpost.tables import on_sqlite, sql_rows
+from soundpost.tables import on_sqlite, sql_rows, sql_value
 
 SMALL_TABLE = 500  # any plan will do
 LARGEST_SAMPLE = 400
@@ -66,7 +67,7 @@ def names_rows(test: Criterion) -> bool:
 
 
 def last_id(subject: str) -> int:
-    return int(sql_rows(f"SELECT MAX(id) FROM {subject}")[0][0] or 0)
+    return int(sql_value(f"SELECT MAX(id) FROM {subject}") or 0)
 
 
 def led_by(leaders: Sequence[Criterion], tests: Iterable[Criterion]) -> tuple[Criterion, ...]:
@@ -77,6 +78,11 @@ def led_by(leaders: Sequence[Criterion], tests: Iterable[Criterion]) -> tuple[Cr
 def _sample_size(share: float) -> int:
     """So many that two of them have what this share has."""
     return min(max(int(2 / share), 8), LARGEST_SAMPLE)
+
+
+@lru_cache(maxsize=32)
+def _spread_to(last: int, size: int) -> Where:
+    return Where("id", "in", sorted(int(turn * _GOLDEN % 1 * last) + 1 for turn in range(size)))
 
 
 def _one_of(field: str, values: set[Any]) -> Where:
@@ -163,15 +169,14 @@ class Planner(NamedTuple):
             return False  # a person's marks do not grow with the library, and may lie together
         viewer = Viewer(self.viewer.user_id, role=self.viewer.role)
         if self.subject == "artist":  # their ids are digests, so any will do
-            first = "SELECT id FROM artist ORDER BY id LIMIT ?"
-            sample = [id for (id,) in sql_rows(first, _sample_size(share))]
+            first = f"SELECT id FROM artist ORDER BY id LIMIT {_sample_size(share)}"
+            sample = Where("id", "at_most", sql_value(f"SELECT MAX(id) FROM ({first}) AS first"))
         else:
             last = last_id(self.subject)
             if stored := counts.stored(self.subject, viewer, [test]):
                 return stored.count() > share * last
-            sample = [int(turn * _GOLDEN % 1 * last) + 1 for turn in range(_sample_size(share))]
-        criteria = Where("id", "in", sample), RowByRow(test)
-        statement = Statement(self.subject, viewer, criteria, self.with_missing)
+            sample = _spread_to(last, _sample_size(share))
+        statement = Statement(self.subject, viewer, (sample, RowByRow(test)), self.with_missing)
         return len(sql_rows(statement.select(["1"]) + " LIMIT 2", *statement.values)) == 2
 
     def _by_class(

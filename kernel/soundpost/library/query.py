@@ -101,8 +101,10 @@ class Selection(Generic[T]):
             return reading.rows(fields, start, stop)
         if list(fields) == ["id"]:
             return [(id,) for id in ids]
-        found = self._but((), (), self._with_missing).rows_of(ids, ["id", *fields])
-        return [row[1:] for row in found]
+        every = self._but((), (), self._with_missing)
+        if fields[0] == "id":
+            return every.rows_of(ids, fields)
+        return [row[1:] for row in every.rows_of(ids, ["id", *fields])]
 
     def draw(self, most: int, seed: int) -> list[int]:
         """Some of their ids, by chance. Until the library changes, one seed gives the same."""
@@ -129,7 +131,7 @@ class Selection(Generic[T]):
             is_copy = self._subject.name == "copy"
             criteria = (*self._criteria, among) if is_copy else led_by([among], self._criteria)
             statement = self._statement(criteria)
-            rows += sql_rows(statement.select(map(statement.field, fields)), *statement.values)
+            rows += sql_rows(statement.select(statement.fields(fields)), *statement.values)
         return rows
 
     def rows_of(self, ids: Iterable[int], fields: Sequence[str]) -> list[Any]:

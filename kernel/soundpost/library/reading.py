@@ -128,7 +128,7 @@ class Reading:
         self, criteria: Sequence[Criterion], fields: Sequence[str], start: int, stop: int
     ) -> list[Any]:
         statement = self.statement(criteria)
-        sql = self._sorted(statement, list(map(statement.field, fields)))
+        sql = self._sorted(statement, statement.fields(fields))
         return sql_rows(f"{sql} LIMIT ? OFFSET ?", *statement.values, stop - start, start)
 
     def _sorted(self, statement: Statement, columns: list[str]) -> str:

@@ -3,6 +3,7 @@
 import os
 import random
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, get_args
 
 import orjson
@@ -10,7 +11,7 @@ import peewee
 
 from soundpost.errors import Invalid
 from soundpost.library import audiences, dates
-from soundpost.library.columns import BLANKS, Column, Test, among
+from soundpost.library.columns import BLANKS, Column, Subject, Test, among
 from soundpost.library.criteria import (
     AllOf,
     AnyOf,
@@ -99,6 +100,14 @@ class Statement:
         if name == "id" and self._phrases:  # in its order, the index can stop at a page's last hit
             return "song_search.rowid"
         return self._column(name).sql
+
+    def fields(self, names: Sequence[str]) -> list[str]:
+        if self._phrases:
+            return list(map(self.field, names))
+        columns, representatives = _projection(self._subject, tuple(names))
+        for name in representatives:
+            self._column(name)
+        return columns
 
     def each_value(self, name: str) -> str:
         """Like `field`, with a row for each value of a field that has several."""
@@ -330,6 +339,14 @@ class Statement:
     def _slot(self, value: Any) -> str:
         self.values.append(value)
         return "?"
+
+
+@lru_cache(maxsize=256)  # a song has dozens, and most lists ask for the same
+def _projection(subject: Subject, names: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The SQL of some fields, and one of them for each join that they need."""
+    columns = list(map(subject.column, names))
+    needs = {(each.join, each.by_id): name for name, each in zip(names, columns, strict=True)}
+    return [each.sql for each in columns], list(needs.values())
 
 
 def unmarked_may_pass(column: Column, where: Where) -> bool:
