@@ -14,7 +14,7 @@ from soundpost.library.criteria_json import (
     criterion_to_json,
     kind_of_field,
 )
-from soundpost.library.derive import quality
+from soundpost.library.derive import is_book_file, quality
 from soundpost.library.fields import FIELDS, Field, fields_that_are
 from soundpost.library.folders import FolderTree, subfolders
 from soundpost.library.grouping import UNKNOWN_ARTIST, VARIOUS_ARTISTS
@@ -123,6 +123,7 @@ __all__ = [
     "finished_plays",
     "forget_plays",
     "has_words",
+    "is_book_file",
     "hidden_covers",
     "in_folder_order",
     "keep_for",

@@ -44,6 +44,11 @@ def preference(copy: Mapping[str, Any]) -> tuple[object, ...]:
     )
 
 
+def is_book_file(path: str) -> bool:
+    """Whether a file is an audiobook wherever it lies."""
+    return path[-4:].lower() == ".m4b"
+
+
 def complete_copy(copy: Row) -> Row:
     if copy["relative_path"] is not None:
         copy["file_path"] = display_path(os.path.join(copy["root"], copy["relative_path"]))
@@ -106,7 +111,7 @@ def complete_song(song: Row, copies: Sequence[Row]) -> Row:
     if said.get("cover_url", "") != song.get("cover_url", said.get("cover_url", "")):
         song["fetched_cover"] = ""
     pictures = (copy["embedded_cover"] or copy["folder_cover"] for copy in own)
-    if lead["file_path"][-4:].lower() == ".m4b":  # without an album, it is a book by itself
+    if is_book_file(lead["file_path"]):  # without an album, it is a book by itself
         said = {"album": said.get("title", ""), **said, "kind": "audiobook"}
     others = [said[name] for name in sorted(_SEARCHED.intersection(said))]
     found_by = (

@@ -12,7 +12,7 @@ from typing import Any
 from peewee import ForeignKeyField, IntegerField, TextField, chunked
 
 from soundpost import Table, display_path, sql_rows_in
-from soundpost.library import CopyRow, Writer
+from soundpost.library import CopyRow, Writer, is_book_file
 from soundpost_plugins.scanner import repository
 from soundpost_plugins.scanner.layout import album_folder, disc_number
 from soundpost_plugins.scanner.repository import Stored
@@ -120,7 +120,7 @@ def _note_folder(row: Any, old: Stored, path: str, new: Values) -> None:
     row.folder_name = _name(new["folder"])
     if old.album in ("", row.album):
         # Loose files in a music folder are an album in name only, and a book has its title.
-        is_alone = old.folder == old.root or old.path.lower().endswith(".m4b")
+        is_alone = old.folder == old.root or is_book_file(old.path)
         name = old.album or ("" if is_alone else _name(old.folder))
         row.album = new["album"] = name if name != row.folder_name else ""
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import attrs
 
 from soundpost import Tags, display_path
+from soundpost.library import is_book_file
 from soundpost_plugins.scanner.cue.finding import Part, warning
 from soundpost_plugins.scanner.cue.sheet import BrokenSheet, Track, from_points, parse
 
@@ -42,7 +43,7 @@ class Division(NamedTuple):
 
 def divide(path: str, tags: Tags, beside: Part | None) -> Division:
     """A sheet beside the file comes first, then one in its tags, then FLAC's own."""
-    if path.lower().endswith(".m4b"):  # a book has chapters of its own
+    if is_book_file(path):  # a book has chapters of its own
         return Division(tags, [])
     problem = ""
     if beside:
