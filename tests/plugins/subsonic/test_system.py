@@ -67,3 +67,13 @@ async def test_the_first_search_finds_songs_by_each_field(app):
     assert (found["totalHits"], column(found["match"])) == (2, ["Cathode"])
     assert column((await app("search", any="harbour", title="eb"))["match"]) == ["Ebb"]
     assert (await app("search", any="harbour", newerThan=2**50))["match"] == []
+    assert (await app("search", title="harbour"))["totalHits"] == 0
+    assert (await app("search"))["totalHits"] == 5
+
+
+async def test_the_first_search_spells_a_field_as_the_others_do(music, serve_music, connect):
+    make_audio(music / "1.mp3", 1, title="Don't Stop", artist="AC/DC")
+    make_audio(music / "2.mp3", 1, seed=1, title="晴天", artist="Dont Ask")
+    app = await connect(await serve_music())
+    assert column((await app("search", title="dont", artist="acdc"))["match"]) == ["Don't Stop"]
+    assert column((await app("search", title="qingtian"))["match"]) == ["晴天"]

@@ -1,7 +1,7 @@
 """Album lists, song lists and search."""
 
 from soundpost import Invalid
-from soundpost.library import BY_ALBUM, Where
+from soundpost.library import BY_ALBUM, Where, matcher
 from soundpost_plugins.subsonic.call import Answer, Call, endpoint
 from soundpost_plugins.subsonic.documents import MISSING_PARAMETER, Document, Refusal
 from soundpost_plugins.subsonic.endpoints.folders import chosen_scope
@@ -113,18 +113,24 @@ async def search(call: Call) -> Answer:
 @endpoint("search", access="guest")
 async def search_songs(call: Call) -> Answer:
     """The protocol's first search, which finds only songs."""
-    words = {name: call.text(name) for name in ("artist", "album", "title")}
-    words["text"] = call.text("any")
-    songs = Scope(call.viewer).songs.where(
-        *(Where(name, "has_words", _keyword(text)) for name, text in words.items() if text),
-        Where("added_at", "above", call.number("newerThan", 0) / 1000),
-    )
+    words = {name: _keyword(call.text(name)) for name in ("artist", "album", "title", "any")}
+    tests = {name: matcher(words[name]) for name in ("artist", "album", "title") if words[name]}
+    songs = Scope(call.viewer).songs.order_by("title")
+    songs = songs.where(*(Where("text", "has_words", text) for text in words.values()))
+    if since := call.number("newerThan", 0):
+        songs = songs.where(Where("added_at", "above", since / 1000))
     window = _window(call, "count", "offset", 20)
 
-    def read() -> Document:
-        found = call.views.songs(songs.order_by("title"), window)
-        return {
-            "searchResult": {"offset": window.start, "totalHits": songs.count(), "match": found}
-        }
+    def has_words_in_place(names: list[str]) -> bool:
+        return all(test(name) for test, name in zip(tests.values(), names, strict=True))
 
-    return await call.answer(read)
+    def read() -> Document:
+        if tests:  # the index knows that a song has the words, but not in which field
+            hits = [id for id, *names in songs.rows(["id", *tests]) if has_words_in_place(names)]
+            ids, total = hits[window], len(hits)
+        else:
+            ids, total = songs.ids(window), songs.count()
+        found = {"offset": window.start, "totalHits": total, "match": call.views.songs(ids)}
+        return {"searchResult": found}
+
+    return await call.answer(read, slow=bool(tests))
