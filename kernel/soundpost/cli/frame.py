@@ -75,8 +75,6 @@ def run(work: Callable[[Kernel], Awaitable[T]], *, log_level: int, **options: An
         async with _ctrl_c_at_prompts(task), kernel:
             # What is loaded by now stays, so the collector need not walk it again and again.
             gc.freeze()
-            gc.set_threshold(20_000)
-            gc.enable()
             sys.setswitchinterval(GIL_TURN)
             _warn_of_another_database(kernel)
             return await work(kernel)

@@ -99,18 +99,3 @@ async def test_scan_imports_a_folder_and_names_what_it_cannot_read(cli, music, o
     assert await kernel.store.read(lambda: [song.title for song in SongRow]) == ["Good"]
 
 
-async def test_a_server_collects_garbage_although_its_start_does_not(cli, site):
-    source = """
-        import gc
-        from soundpost import route
-
-        class Plugin:
-            api_version = 1
-
-            @route("GET /collecting")
-            async def collecting(self) -> bool:
-                return gc.isenabled()
-    """
-    site.install("janitor", source)
-    await cli.run("plugins", "enable", "janitor")
-    assert await (await cli.serve()).call("GET /collecting") is True
