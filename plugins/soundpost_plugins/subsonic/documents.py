@@ -6,7 +6,7 @@ In XML a plain value is an attribute, `value` is the element's text, and a list 
 import importlib.metadata
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 import orjson
@@ -19,7 +19,6 @@ NAMESPACE = "http://subsonic.org/restapi"
 GENERIC, MISSING_PARAMETER, WRONG_CREDENTIALS, TOKEN_REFUSED = 0, 10, 40, 41
 CONFLICTING_CREDENTIALS, WRONG_KEY, NOT_ALLOWED, NOT_FOUND = 43, 44, 50, 70
 _WITHOUT_ATTRIBUTES = {"albumInfo", "artistInfo", "artistInfo2"}  # each field is an element
-_NESTED = {list, dict, bytes, LongList}
 _CALLBACK = re.compile(r"[\w$.]{1,100}", re.ASCII)
 _SPECIAL = re.compile('[\x00-\x1f&<>"\ufffe\uffff]')
 # Other control characters cannot be in XML at all, not even escaped.
@@ -90,27 +89,28 @@ def _element(name: str, content: Any, reply: ReplyBody) -> str:
         return f"<{name}>{_text(content)}</{name}>"
     if name in _WITHOUT_ATTRIBUTES:
         content = {key: each if isinstance(each, list) else [each] for key, each in content.items()}
-    attributes, inside = [], ""
+    attributes, inside = "", ""
     for key, value in content.items():
-        if (kind := type(value)) not in _NESTED:
-            if key != "value" or name == "cueLine":  # there, the protocol has it as an attribute
-                attributes.append(_attribute(key, value))
-            else:
-                inside = _text(value) + inside
+        if key == "value" and name != "cueLine":  # there, the protocol has it as an attribute
+            inside = _text(value) + inside
+        elif (kind := type(value)) is str:
+            if '"' in value or "&" in value or "<" in value or not value.isprintable():
+                value = _text(value)  # the pattern takes several times as long as those tests
+            attributes += f' {key}="{value}"'
+        elif kind is int:
+            attributes += f' {key}="{value}"'
         elif kind is list:
-            inside += "".join([_element(key, child, reply) for child in value])
+            for child in value:
+                inside += _element(key, child, reply)
         elif kind is dict:
             inside += _element(key, value, reply)
         elif kind is bytes:  # `written` already
             inside += value.decode()
-        else:
+        elif kind is LongList:
             inside += reply.gap(value, partial(_piece, key))
-    return f"<{name}{''.join(attributes)}>{inside}</{name}>"
-
-
-@lru_cache(maxsize=1024, typed=True)  # an album's songs have most of theirs in common
-def _attribute(name: str, value: object) -> str:
-    return f' {name}="{_text(value)}"'
+        else:
+            attributes += f' {key}="{_text(value)}"'
+    return f"<{name}{attributes}>{inside}</{name}>"
 
 
 def _text(value: object) -> str:
