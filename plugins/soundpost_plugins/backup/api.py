@@ -1,9 +1,22 @@
 """For plugins that have data to back up or export."""
 
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from soundpost import BackupPart, Conflict, Invalid, atomic_path, display_path, hookspec
+from peewee import chunked
+
+from soundpost import (
+    PIECE,
+    BackupPart,
+    BackupSongs,
+    Conflict,
+    Invalid,
+    atomic_path,
+    display_path,
+    hookspec,
+)
 
 
 @hookspec(deadline=10)
@@ -11,7 +24,15 @@ async def backup_part() -> BackupPart:
     """Say how the plugin's data is exported and imported."""
 
 
-def save_file(target: Path, content: bytes, *, force: bool, private: bool = False) -> None:
+def lazy_entries(songs: BackupSongs, ids: Iterable[int]) -> Iterator[dict[str, Any]]:
+    """`songs.entries` for any number of songs, which are described as the file is written."""
+    for piece in chunked(ids, PIECE):
+        yield from songs.entries(piece)
+
+
+def save_file(
+    target: Path, content: bytes | Iterable[bytes], *, force: bool, private: bool = False
+) -> None:
     """Write a file that a command was asked for. One that exists is replaced only with `force`."""
     if os.path.lexists(target) and not force:
         raise Conflict(f"{display_path(target)} exists; give another name, or --force")
@@ -21,7 +42,7 @@ def save_file(target: Path, content: bytes, *, force: bool, private: bool = Fals
         with atomic_path(target.resolve()) as draft:
             draft.touch(0o600 if private else 0o666)
             with draft.open("wb") as file:
-                file.write(content)
+                file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
     except OSError as error:

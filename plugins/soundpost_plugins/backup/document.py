@@ -3,12 +3,13 @@
 import asyncio
 import collections
 import json
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from typing import IO, Any
 
-import orjson
 from attrs import Factory, frozen
 
 from soundpost import (
@@ -18,15 +19,17 @@ from soundpost import (
     NoSettings,
     PluginError,
     Unavailable,
+    User,
     UserWriter,
     in_thread,
     structure,
     timestamp,
 )
 from soundpost.library import Viewer
-from soundpost_plugins.backup import users
-from soundpost_plugins.backup.api import backup_part
+from soundpost_plugins.backup import users, writing
+from soundpost_plugins.backup.api import backup_part, lazy_entries
 from soundpost_plugins.backup.songs import Songs
+from soundpost_plugins.backup.writing import Fields
 from soundpost_plugins.playlists.api import PLAYLISTS
 
 VERSION = 1
@@ -69,8 +72,8 @@ async def _parts(ctx: Context[NoSettings]) -> list[BackupPart]:
     return sorted(parts.values(), key=lambda part: part.key not in RESTORED_FIRST)
 
 
-async def export(ctx: Context[NoSettings], *, with_secrets: bool) -> tuple[bytes, int]:
-    """Return the file, and how many addresses in it are masked."""
+async def export(ctx: Context[NoSettings], *, with_secrets: bool) -> tuple[IO[bytes], int]:
+    """Return a nameless file, for the caller to close, and how many addresses in it are masked."""
     ctx.services.get(PLAYLISTS)  # without these two, it would pass for a backup and not be one
     parts, first = await _parts(ctx), ctx.users.first_administrator
     if not any(part.key == "listening" for part in parts):
@@ -81,20 +84,33 @@ async def export(ctx: Context[NoSettings], *, with_secrets: bool) -> tuple[bytes
         for user in everyone
     ]
 
-    def read() -> tuple[bytes, int]:
-        songs = Songs({user.id: user.name for user in everyone}, with_secrets=with_secrets)
-        document: dict[str, Any] = {"version": VERSION, "exported_at": timestamp(time.time())}
-        for user, section in zip(everyone, [document, *entries[1:]], strict=True):
-            songs.turn_to(Viewer(user.id, role=user.role))
-            for part in (part for part in parts if part.personal or user is first):
-                if (value := part.export(songs, with_secrets)) is not None:
-                    section[part.key] = value
-            section["songs"] = songs.others() if user is first else songs.played()
-        document["users"] = entries
-        style = orjson.OPT_INDENT_2 | orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE
-        return orjson.dumps(document, option=style), len(songs.masked)
+    songs = Songs({user.id: user.name for user in everyone}, with_secrets=with_secrets)
 
-    return await ctx.store.read(read, slow=True)
+    def section(user: User) -> Iterator[tuple[str, Any]]:
+        songs.turn_to(Viewer(user.id, role=user.role))
+        for part in (part for part in parts if part.personal or user is first):
+            if (value := part.export(songs, with_secrets)) is not None:
+                yield part.key, value
+        yield "songs", lazy_entries(songs, songs.others() if user is first else songs.played())
+
+    def read() -> None:
+        head = {"version": VERSION, "exported_at": timestamp(time.time())}
+        pairs = zip(everyone[1:], entries[1:], strict=True)
+        others = [Fields(chain(entry.items(), section(user))) for user, entry in pairs]
+        tail = {"users": [entries[0], *others]}
+        writing.write(file, Fields(chain(head.items(), section(first), tail.items())))
+        file.write(b"\n")
+        file.seek(0)
+
+    # It is of one moment, so it is one read, which a slow client must not hold up.
+    with ExitStack() as on_failure:
+        try:
+            file = on_failure.enter_context(tempfile.TemporaryFile(dir=ctx.server_dir))
+            await ctx.store.read(read, slow=True)
+        except OSError as error:
+            raise Unavailable(f"The backup cannot be written: {error.strerror}") from None
+        on_failure.pop_all()
+    return file, len(songs.masked)
 
 
 async def restore(ctx: Context[NoSettings], content: bytes) -> Report:

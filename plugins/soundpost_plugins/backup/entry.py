@@ -34,7 +34,9 @@ def describe(song: Song, own: Sequence[Copy], address: Callable[[str], str]) -> 
         "played_at": song.played_at,
         "copies": [_described(_as_alone(song, copy), copy, address) for copy in others],
     }
-    shown = evolve(song.playing_from(lead), duration=lead.duration or song.duration)
+    shown = song.playing_from(lead)
+    if not lead.duration:
+        shown = evolve(shown, duration=song.duration)
     return _described(shown, lead, address) | {key: value for key, value in extras.items() if value}
 
 

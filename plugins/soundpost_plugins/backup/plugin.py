@@ -47,7 +47,7 @@ class Backup:
             raise web.HTTPSeeOther(f"{self.ctx.base_path}/#/manage/backup")
         content, masked = await document.export(self.ctx, with_secrets=with_secrets)
         return web.Response(
-            body=content,
+            body=content,  # which aiohttp closes
             content_type="application/json",
             headers={
                 "Content-Disposition": f'attachment; filename="{document.file_name()}"',
@@ -70,11 +70,14 @@ class Backup:
         """Write users, playlists, remote songs and listening to FILE, or with - print them."""
         file = file or Path(document.file_name())
         content, masked = await document.export(self.ctx, with_secrets=with_secrets)
-        if str(file) == "-":
-            click.echo(content, nl=False)
-        else:
-            save_file(file, content, force=force, private=True)
-            click.echo(f"Wrote {display_path(file)}.")
+        with content:
+            pieces = iter(lambda: content.read(2**20), b"")
+            if str(file) == "-":
+                for piece in pieces:
+                    click.echo(piece, nl=False)
+            else:
+                save_file(file, pieces, force=force, private=True)
+                click.echo(f"Wrote {display_path(file)}.")
         if masked:
             click.echo(f"Masked addresses, which need --with-secrets to play: {masked}", err=True)
 

@@ -30,7 +30,7 @@ class Songs:
     def turn_to(self, viewer: Viewer) -> None:
         """An entry has the play count of the user in whose part of the file it stands."""
         self.viewer, self._songs = viewer, library.songs(viewer).with_missing()
-        self._described: dict[int, dict[str, Any]] = {}
+        self._named: set[int] = set()
 
     def address(self, text: str) -> str:
         if self._with_secrets or (shown := without_secrets(text)) == text:
@@ -40,30 +40,29 @@ class Songs:
 
     def entries(self, ids: Iterable[int]) -> list[dict[str, Any]]:
         found = self._songs.rows_of(ids, ["id", "lead_id"])
-        leads = {id: lead for id, lead in found if id not in self._described}
+        self._named.update(leads := dict(found))
         copy_ids = sorted(id for (id,) in _OWN_COPIES.rows_among("song_id", leads, ["id"]))
         own: dict[int, list[Copy]] = collections.defaultdict(list)
         for copy in _OWN_COPIES.load(dict.fromkeys([*leads.values(), *copy_ids])):
             own[copy.song_id].append(copy)
-        for song in self._songs.load(leads):
-            self._described[song.id] = describe(song, own[song.id], self.address)
+        described = {s.id: describe(s, own[s.id], self.address) for s in self._songs.load(leads)}
         for id, users in library.kept_for(leads).items():
-            self._described[id]["kept_for"] = [self.user_names[user] for user in sorted(users)]
-        return [dict(self._described[id]) for id, _ in found]
+            described[id]["kept_for"] = [self.user_names[user] for user in sorted(users)]
+        return [dict(described[id]) for id, _ in found]
 
-    def others(self) -> list[dict[str, Any]]:
+    def others(self) -> list[int]:
         """The songs that no part has named, and that a scan could not bring back as they are."""
         ids = self._songs.where(
             ~Where("type", "is", "local") | Where("play_count", "above", 0)
         ).ids()
         counts = _OWN_COPIES.totals(("count", "id"), by=["song_id"])
         merged = (id for id, count in counts if count > 1)
-        return self.entries(sorted({*ids, *merged} - self._described.keys()))
+        return sorted({*ids, *merged} - self._named)
 
-    def played(self) -> list[dict[str, Any]]:
+    def played(self) -> list[int]:
         """The songs that have a play count, and that no part has named."""
         ids = self._songs.where(Where("play_count", "above", 0)).ids()
-        return self.entries(id for id in ids if id not in self._described)
+        return [id for id in ids if id not in self._named]
 
     @cached_property
     def _local(self) -> SongPaths:

@@ -1,46 +1,56 @@
 """A person's stars, ratings, plays and playlists as one CSV file, which `song_lists` reads."""
 
+import codecs
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from array import array
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import chain, count
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from attrs import evolve
 
-from soundpost import Context, Paging, Song, library, without_secrets
+from soundpost import Context, LongList, Song, Store, library, without_secrets
 from soundpost.library import Mark, Viewer, Where
 from soundpost_plugins.exports.cells import guarded
+from soundpost_plugins.listening.api import every_play
 from soundpost_plugins.playlists.api import PLAYLISTS, Playlist
 
 Row = dict[str, Any]
 Lists = Sequence[tuple[Playlist, list[int]]]
-BATCH = 1000
-PLAYS_AT_ONCE = 50_000
+NAMES = {"Soundpost ID": "id", "Title": "title", "Artist": "artist", "Album": "album"}
 COLUMNS = """Type,Title,Artist,Album,Playlist,Starred at,Rating,Play count,Last played,Played at,\
 Added at,Album artist,Duration (s),ISRC,MusicBrainz ID,Path,Start (s),URL,Description,Public,\
 Soundpost ID""".split(",")
 
 
-async def export(ctx: Context[Any], viewer: Viewer) -> bytes:
+async def export(ctx: Context[Any], viewer: Viewer) -> AsyncIterator[bytes]:
+    """What the file has is settled first, and its rows are made as they are taken."""
     lists = await ctx.services.get(PLAYLISTS).owned(viewer)
-    return await ctx.store.read(lambda: _as_csv(_rows(viewer, lists)), slow=True)
+    return _sent(await ctx.store.read(lambda: _sections(ctx.store, viewer, lists), slow=True))
 
 
-def _as_csv(rows: Iterator[Row]) -> bytes:
-    content = io.BytesIO()
+async def _sent(sections: list[Iterable[Row]]) -> AsyncIterator[bytes]:
     # Without the byte order mark, Excel takes it for the system's code page.
-    with io.TextIOWrapper(content, "utf-8-sig", "replace", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS)
-        writer.writeheader()
-        for row in rows:
-            writer.writerow({name: guarded(str(value)) for name, value in row.items() if value})
-        file.flush()
-        return content.getvalue()
+    yield codecs.BOM_UTF8 + _as_csv([{name: name for name in COLUMNS}])
+    for rows in sections:
+        if isinstance(rows, LongList):
+            async for piece in rows.encoded(_as_csv, b""):
+                yield piece
+        else:
+            yield _as_csv(rows)
 
 
-def _rows(viewer: Viewer, lists: Lists) -> Iterator[Row]:
+def _as_csv(rows: Iterable[Row]) -> bytes:
+    csv.DictWriter(text := io.StringIO(), COLUMNS).writerows(
+        {name: guarded(str(value)) for name, value in row.items() if value} for row in rows
+    )
+    return text.getvalue().encode(errors="replace")
+
+
+def _sections(store: Store, viewer: Viewer, lists: Lists) -> list[Iterable[Row]]:
     """Each song is described once. Later rows repeat its names, for people, and its id."""
     songs = library.songs(viewer).with_missing()
     marks, album_marks = _marks(viewer, "song"), _marks(viewer, "album")
@@ -50,29 +60,40 @@ def _rows(viewer: Viewer, lists: Lists) -> Iterator[Row]:
         album.id: songs.where(Where("album_id", "is", album.id)).order_by("place").ids(slice(1))
         for album in albums
     }
-    listed = [ids for _, ids in lists] + list(samples.values())
-    played = (play.song_id for play in _plays(viewer))
-    wanted = list(dict.fromkeys(chain(marks, *listed, played)))
-    names: dict[int, Row] = {}
-    for start in range(0, len(wanted), BATCH):
-        for song in songs.load(wanted[start : start + BATCH]):
-            row = {"Title": song.title, "Artist": song.artist, "Album": song.album}
-            names[song.id] = row | {"Soundpost ID": song.id}
-            yield names[song.id] | _details(song) | _judged(marks.get(song.id, Mark()))
+    played, times = array("q"), array("d")
+    for play in every_play(viewer, "finish"):
+        played.append(play.song_id)
+        times.append(play.played_at)
+    wanted = dict.fromkeys(chain(marks, *(ids for _, ids in lists), *samples.values(), played))
+    names = {row[0]: row for row in songs.rows_of(wanted, list(NAMES.values()))}
+
+    def named(id: int) -> Row:
+        return dict(zip(NAMES, names[id], strict=True))
+
+    def song_rows(ids: Sequence[int]) -> list[Row]:
+        found = songs.reload(ids)
+        return [named(s.id) | _details(s) | _judged(marks.get(s.id, Mark())) for s in found]
+
+    def entry_rows(row: Row, ids: Sequence[int]) -> list[Row]:
+        return [row | named(id) for id in ids if id in names]
+
+    def play_rows(places: Sequence[int]) -> list[Row]:
+        return [{"Type": "Play", "Played at": _time(times[n])} | named(played[n]) for n in places]
+
+    rows: list[Row] = []
     for album in albums:
-        row = {"Type": "Album", "Album": album.name, "Artist": album.artist}
+        row: Row = {"Type": "Album", "Album": album.name, "Artist": album.artist}
         sample = next(iter(samples[album.id]), None)
-        yield row | {"Soundpost ID": sample} | _judged(album_marks.get(album.id, Mark()))
+        rows.append(row | {"Soundpost ID": sample} | _judged(album_marks.get(album.id, Mark())))
     artist_marks = _marks(viewer, "artist")
     for artist in library.artists(viewer).with_missing().load(artist_marks):
-        yield {"Type": "Artist", "Artist": artist.name} | _judged(artist_marks[artist.id])
+        rows.append({"Type": "Artist", "Artist": artist.name} | _judged(artist_marks[artist.id]))
+    sections = [store.in_pieces(list(names), song_rows), store.in_pieces(rows, list)]
     for playlist, ids in lists:
         row = {"Type": "Playlist", "Playlist": playlist.name}
-        yield row | {"Description": playlist.description, "Public": playlist.public and "yes"}
-        yield from (row | names[id] for id in ids if id in names)
-    for play in _plays(viewer):
-        if play.song_id in names:
-            yield {"Type": "Play", "Played at": _time(play.played_at)} | names[play.song_id]
+        about = {"Description": playlist.description, "Public": playlist.public and "yes"}
+        sections += [[row | about], store.in_pieces(ids, partial(entry_rows, row))]
+    return [*sections, store.in_pieces(range(len(played)), play_rows)]
 
 
 def _marks(viewer: Viewer, kind: library.MarkKind) -> Mapping[int, Mark]:
@@ -81,15 +102,6 @@ def _marks(viewer: Viewer, kind: library.MarkKind) -> Mapping[int, Mark]:
     if kind != "song":
         found = [(id, evolve(mark, play_count=0, played_at=None)) for id, mark in found]
     return {id: mark for id, mark in found if any(_judged(mark).values())}
-
-
-def _plays(viewer: Viewer) -> Iterator[library.Play]:
-    for offset in count(0, PLAYS_AT_ONCE):
-        paging = Paging(limit=PLAYS_AT_ONCE, offset=offset)
-        page = library.plays(viewer, paging, "finish", with_missing=True)
-        yield from page.items
-        if offset + PLAYS_AT_ONCE >= page.total:
-            return
 
 
 def _details(song: Song) -> Row:

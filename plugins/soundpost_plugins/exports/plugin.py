@@ -62,9 +62,10 @@ class Exports:
         """Write a person's stars, ratings, plays and playlists to FILE, or with - print them."""
         users, file = self.ctx.users, file or Path(time.strftime(FILE_NAME))
         person = await users.named(user) if user else users.first_administrator
-        content = await leaving.export(self.ctx, person.viewer)
+        pieces = await leaving.export(self.ctx, person.viewer)
         if str(file) == "-":
-            click.echo(content, nl=False)
+            async for piece in pieces:
+                click.echo(piece, nl=False)
         else:
-            save_file(file, content, force=force, private=True)
+            save_file(file, [piece async for piece in pieces], force=force, private=True)
             click.echo(f"Wrote {display_path(file)}.")

@@ -13,6 +13,7 @@ from attrs import Factory, frozen
 
 from soundpost import BackupSongs, Conflict, Invalid, library, raw_rows, structure
 from soundpost.library import Where
+from soundpost_plugins.backup.api import lazy_entries
 from soundpost_plugins.imports import cleaning, marks, old_ids, undoing, wanted
 from soundpost_plugins.imports.api import WANTED, Track
 from soundpost_plugins.imports.run import SONGS, ids_now, note
@@ -91,18 +92,19 @@ def export(songs: BackupSongs, with_secrets: bool) -> dict[str, Any] | None:
     if not (origins or rows):
         return None
     name, users = _Naming(), songs.user_names
-    matches = [
-        {"user": users[user], "digest": digest, "song": name("song", song), "old_id": old_id}
+    rows = [row for row in rows if row[0] in users]
+    places = [name("song", row[2]) for row in rows]  # now, as the songs are written first
+    matches = (
+        {"user": users[user], "digest": digest, "song": place, "old_id": old_id}
         | {"track": orjson.loads(track) if track and song else None}
-        for user, digest, song, track, old_id in rows
-        if user in users
-    ]
+        for (user, digest, song, track, old_id), place in zip(rows, places, strict=True)
+    )
     kinds = STEPS + SECRET_STEPS * with_secrets
     sources = [
         {"origin": origin, "source": source} | _record(source, kinds, songs, name)
         for source, origin in origins.items()
     ]
-    return {"songs": songs.entries(name.places), "matches": matches, "sources": sources}
+    return {"songs": lazy_entries(songs, name.places), "matches": matches, "sources": sources}
 
 
 def _record(source: str, kinds: Iterable[str], songs: BackupSongs, name: Convert) -> dict[str, Any]:
@@ -139,7 +141,7 @@ def _record(source: str, kinds: Iterable[str], songs: BackupSongs, name: Convert
         for key, kind, song, item in raw_rows(held.where(its_own))
         if (thing := name(kind, song or item)) is not None
     }
-    return {"steps": list(steps.values()), "taken": taken, "ids": ids}
+    return {"steps": list(steps.values()), "taken": iter(taken), "ids": ids}
 
 
 def restore(data: Any, songs: BackupSongs) -> dict[str, int]:

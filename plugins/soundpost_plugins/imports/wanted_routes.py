@@ -1,5 +1,7 @@
 """Each user's wanted songs, and their say on the unsure ones."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from attrs import frozen
@@ -45,7 +47,7 @@ class WantedSong:
 
 @frozen
 class WantedPage:
-    wanted: list[WantedSong]
+    wanted: Iterable[WantedSong]
     total: int
 
 
@@ -65,6 +67,18 @@ class WantedRoutes:
         own = Viewer(identity.user_id, role=identity.viewer.role)
         blanks, seen = library.songs(own).with_missing(), library.songs(identity.viewer)
 
+        def show(candidates: Mapping[int, int], ids: Sequence[int]) -> list[WantedSong]:
+            others = {s.id: Named.of(s) for s in seen.load(filter(None, map(candidates.get, ids)))}
+            return [
+                WantedSong(
+                    song=Named.of(song),
+                    starred=song.starred_at is not None,
+                    play_count=song.play_count,
+                    candidate=others.get(candidates.get(song.id, 0)),
+                )
+                for song in blanks.reload(ids)
+            ]
+
         def read() -> WantedPage:
             rows = wanted.waiting(own.user_id)
             pairs = raw_rows(rows.select(MatchRow.song, MatchRow.candidate))
@@ -73,20 +87,8 @@ class WantedRoutes:
             ids = set(candidates) if unsure else {id for id, _ in pairs}
             mine = blanks.where(Where("id", "in", rows.select(MatchRow.song)))
             ordered = [id for id in mine.order_by("-play_count", "id").ids() if id in ids]
-            songs = {song.id: song for song in blanks.load(ordered[paging.window])}
-            others = {
-                s.id: Named.of(s) for s in seen.load(filter(None, map(candidates.get, songs)))
-            }
-            items = [
-                WantedSong(
-                    song=Named.of(songs[id]),
-                    starred=songs[id].starred_at is not None,
-                    play_count=songs[id].play_count,
-                    candidate=others.get(candidates.get(id, 0)),
-                )
-                for id in songs
-            ]
-            return WantedPage(items, len(ordered))
+            listed = self.ctx.store.in_pieces(ordered[paging.window], partial(show, candidates))
+            return WantedPage(listed, len(ordered))
 
         return await self.ctx.store.read(read, slow=True)
 

@@ -1,19 +1,23 @@
 """The `listening` part of a backup. Everything here runs inside the backup's transaction."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
-from attrs import Factory, asdict, evolve, frozen
+from attrs import Factory, asdict, evolve, fields_dict, frozen
+from peewee import chunked
 
-from soundpost import BackupSongs, Invalid, library, structure
+from soundpost import PIECE, BackupSongs, Invalid, library, structure
 from soundpost.library import Mark, MarkKind, Play, PlayKind
+from soundpost_plugins.backup.api import lazy_entries
+from soundpost_plugins.listening.api import every_play
 from soundpost_plugins.listening.marks import BEST_RATING
 
 LAST_TIME = 253_402_300_799
 LATEST_POSITION = 2**63 - 1
 MOST_TIMES = 10**9
 Entry = dict[str, Any]
+_KIND_OF = attrgetter(*fields_dict(Play).keys() - {"song_id", "played_at"})
 
 
 @frozen(kw_only=True)
@@ -76,11 +80,11 @@ class Saved:
 def export(songs: BackupSongs, _with_secrets: bool) -> dict[str, Any]:
     queue = library.queue(songs.viewer)
     return {
-        "marks": list(_marks(songs)),
+        "marks": _marks(songs),
         "bookmarks": _bookmarks(songs),
         "history": _history(songs),
         "queue": {
-            "songs": songs.entries(queue.song_ids),
+            "songs": lazy_entries(songs, queue.song_ids),
             "current": queue.current,
             "position": queue.position_ms,
             "changed_by": queue.changed_by,
@@ -91,13 +95,11 @@ def export(songs: BackupSongs, _with_secrets: bool) -> dict[str, Any]:
 
 def _marks(songs: BackupSongs) -> Iterator[dict[str, Any]]:
     for kind in ("song", "album", "artist"):
-        stored = sorted(
-            library.marks(songs.viewer, kind).items(), key=lambda m: (m[1].star_order, m[0])
-        )
-        marks = {id: mark for id, mark in stored if mark.starred_at is not None or mark.rating}
-        subjects = _subjects(kind, list(marks), songs)
-        for id, mark in marks.items():
-            if id in subjects:
+        marks = library.marks(songs.viewer, kind)
+        marks = {id: m for id, m in marks.items() if m.starred_at is not None or m.rating}
+        for ids in chunked(sorted(marks, key=lambda id: (marks[id].star_order, id)), PIECE):
+            subjects = _subjects(kind, ids, songs)
+            for id, mark in ((id, marks[id]) for id in ids if id in subjects):
                 stars = {"starred_at": mark.starred_at, "star_order": mark.star_order}
                 rating = {"rating": mark.rating, "rated_at": mark.rated_at}
                 yield {kind: subjects[id], **stars, **rating}
@@ -128,14 +130,19 @@ def _bookmarks(songs: BackupSongs) -> list[dict[str, Any]]:
     ]
 
 
-def _history(songs: BackupSongs) -> list[dict[str, Any]]:
-    plays = defaultdict(list)
-    for play in reversed(library.plays(songs.viewer, None, with_missing=True).items):
-        plays[play.song_id].append(
-            asdict(play, filter=lambda f, v: f.name != "song_id" and v != "")
-        )
-    entries = songs.entries(plays)
-    return [{"song": song, "plays": own} for song, own in zip(entries, plays.values(), strict=True)]
+def _history(songs: BackupSongs) -> Iterator[dict[str, Any]]:
+    """Songs go by their first plays. Of a play only the time is held, as the rest repeats."""
+    plays: dict[int, list[Any]] = {}
+    kinds: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for play in every_play(songs.viewer):
+        if (kind := _KIND_OF(play)) not in kinds:
+            kinds[kind] = asdict(play, filter=lambda f, v: f.name != "song_id" and v != "")
+        own = plays[play.song_id] = plays.pop(play.song_id, [])
+        own += kinds[kind], play.played_at
+    entries = lazy_entries(songs, reversed(plays))
+    for song, own in zip(entries, reversed(plays.values()), strict=True):
+        pairs = zip(own[-2::-2], own[::-2], strict=True)
+        yield {"song": song, "plays": [said | {"played_at": at} for said, at in pairs]}
 
 
 def restore(data: Any, songs: BackupSongs) -> dict[str, int]:

@@ -4,6 +4,7 @@ import collections
 import itertools
 import secrets
 import time
+from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -11,6 +12,7 @@ import attrs
 
 from soundpost import BackupSongs, Invalid, checked_url, display_path, library, raw_rows, structure
 from soundpost.library import Viewer
+from soundpost_plugins.backup.api import lazy_entries
 from soundpost_plugins.playlists import (
     access,
     built_in,
@@ -72,14 +74,14 @@ class Saved:
         return bool(self.made_from) and not self.has("auto_created")
 
 
-def export(songs: BackupSongs, _with_secrets: bool) -> list[dict[str, Any]]:
+def export(songs: BackupSongs, _with_secrets: bool) -> Iterator[dict[str, Any]]:
     """The playlists that scans make are saved once, with the first administrator's."""
     user_id = songs.viewer.user_id
     keeper = (
         Viewer(user_id) if user_id == library.owner().user_id else Viewer(user_id, role="member")
     )
     rows = preferences.joined(user_id, PlaylistRow).where(access.kept_by(keeper))
-    return [_exported(row, songs) for row in list(rows.order_by(preferences.POSITION))]
+    return (_exported(row, songs) for row in list(rows.order_by(preferences.POSITION)))
 
 
 def _exported(row: PlaylistRow, songs: BackupSongs) -> dict[str, Any]:
@@ -94,7 +96,7 @@ def _exported(row: PlaylistRow, songs: BackupSongs) -> dict[str, Any]:
         "type": row.type,
         "description": row.description,
         "labels": repository.labels_of(row, own),
-        "songs": songs.entries(entry.song for entry in listed),
+        "songs": lazy_entries(songs, (entry.song for entry in listed)),
         "songs_added_at": [entry.added_at for entry in listed],
         "cover_url": songs.address(row.cover_url) if is_dressed else "",
         "sort_by": own.sort_by,
