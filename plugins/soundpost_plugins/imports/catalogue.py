@@ -15,6 +15,7 @@ from soundpost_plugins.imports.run import SONGS, Run, ids_now
 from soundpost_plugins.imports.turns import Steps
 
 AT_ONCE = 500
+ROUNDING = 0.001  # seconds, by which a date may come back from an export
 
 
 def take_links(run: Run) -> Steps[dict[str, int]]:
@@ -102,7 +103,11 @@ def _take_dates(run: Run, tracks: list[tuple[int, Track]]) -> None:
         if at := cleaning.moment(track.added_at):
             theirs[id] = min(at, theirs.get(id, at))
     here = dict(SONGS.rows_among("id", theirs, ["id", "added_at"]))
-    changes = [(id, here.get(id), at) for id, at in theirs.items() if at < here.get(id, math.inf)]
+    changes = [
+        (id, here.get(id), at)
+        for id, at in theirs.items()
+        if at + ROUNDING < here.get(id, math.inf)
+    ]
     run.report.add("dates added", len(changes))
     if changes and not run.is_dry:
         run.turns.writer.date({id: at for id, _, at in changes})

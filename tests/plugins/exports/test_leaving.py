@@ -70,6 +70,7 @@ async def test_ones_own_export_adds_nothing_here_and_all_of_it_to_another(serve_
     fill(music)
     server = await serve_music()
     await listen(server)
+    await server.ctx.songs.change(lambda writer: writer.date({1: 1e9 + 4e-7}))  # which is rounded
     rules = {"where": {"all": [{"field": "rating", "operator": "above", "value": 2}]}}
     await server.call("POST /playlists", {"name": "Good", "rules": rules}, status=201)
     content = await server.call("GET /me/export")
