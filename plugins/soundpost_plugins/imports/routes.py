@@ -89,7 +89,10 @@ class LastImport:
 
 @frozen(kw_only=True)
 class ImportState:
-    """`name` is what was handed in, and `last` the import that can be undone."""
+    """`name` is what was handed in, and `last` the import that can be undone.
+
+    Without one, `no_undo` says why an earlier import cannot be.
+    """
 
     name: str
     user: str
@@ -101,6 +104,7 @@ class ImportState:
     error: str
     report: Report | None
     last: LastImport | None
+    no_undo: str
 
 
 class ImportRoutes:
@@ -151,6 +155,7 @@ class ImportRoutes:
             error=job.error,
             report=report,
             last=LastImport(row.origin, timestamp(row.at)) if row else None,
+            no_undo="" if row else await self.ctx.store.read(lambda: undoing.why_not(user)),
         )
 
     @route("POST /imports/file", access="member")

@@ -24,7 +24,7 @@ class RunRow(Table):
     by = ForeignKeyField(UserRow, null=True, on_delete="SET NULL", backref="+")
     origin = TextField()
     source = TextField()  # the same for each export of one library
-    token = TextField()  # marks its plays, also through a backup
+    token = TextField()  # marks its plays, also through a backup. A restored run has none.
     at = DoubleField()
     is_whole = BooleanField(default=False)
 

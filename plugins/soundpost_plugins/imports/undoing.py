@@ -13,7 +13,7 @@ from soundpost import Conflict, Context, NotFound, User, UserWriter, library, ra
 from soundpost_plugins.auth.api import ACCOUNTS
 from soundpost_plugins.imports import catalogue, lists, marks, people, wanted
 from soundpost_plugins.imports.run import SONGS, unlimited
-from soundpost_plugins.imports.tables import MatchRow, OldIdRow, RunRow, StepRow
+from soundpost_plugins.imports.tables import MatchRow, OldIdRow, RunRow, StepRow, TakenRow
 from soundpost_plugins.imports.turns import Steps, Turns
 from soundpost_plugins.playlists.api import PLAYLISTS
 from soundpost_plugins.subsonic.api import APP_PASSWORDS
@@ -25,6 +25,20 @@ def last_run(user: User) -> RunRow | None:
     own = RunRow.select().where(RunRow.by == user.id, RunRow.is_whole)
     row: RunRow | None = own.order_by(RunRow.id.desc()).first()
     return row
+
+
+def why_not(user: User) -> str:
+    """Why an import that concerns the user cannot be undone, if one came with a backup."""
+    restored = RunRow.select().where(RunRow.token == "").order_by(RunRow.id.desc())
+    if user.role != "administrator":
+        steps, taken = (t.select(t.run).where(t.user == user.id) for t in (StepRow, TakenRow))
+        restored = restored.where(RunRow.id.in_(steps) | RunRow.id.in_(taken))
+    if not (row := restored.first()):
+        return ""
+    return (
+        f"The import from {row.origin} was restored from a backup, and cannot be undone. "
+        "A backup holds what an import brought, but not how things were before it."
+    )
 
 
 def unfinished() -> list[RunRow]:
@@ -39,7 +53,7 @@ def undo_unfinished(turns: Turns) -> Steps[None]:
 def undo_last(turns: Turns, by: User) -> Steps[list[str]]:
     """Take back someone's last import, but nothing that was done since. Say what stays."""
     if (row := last_run(by)) is None:
-        raise NotFound("There is no import to undo")
+        raise Conflict(why) if (why := why_not(by)) else NotFound("There is no import to undo")
     of_others = StepRow.user.is_null() | (StepRow.user != by.id)
     if by.role != "administrator" and _steps(row).where(of_others).exists():
         raise Conflict("Only an administrator may undo that import")

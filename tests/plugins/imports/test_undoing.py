@@ -10,7 +10,7 @@ from soundpost_plugins.imports import lists, turns, undoing
 from soundpost_plugins.imports.api import Export, Marks, Person, Track, TrackList
 from support.copies import file
 from support.importing import Handed, bring
-from support.playlists import contents, playlists
+from support.playlists import contents, playlists, upload
 
 T = 1.6e9
 
@@ -76,6 +76,17 @@ async def test_playlists_and_links_that_were_worked_on_stay(server):
     songs = (await server.call("GET /songs"))["songs"]
     left = {song["title"] for song in songs}, await contents(server)
     assert left == ({"Ebb", "Merged", "Mine", "Queued"}, {"Ours": ["Ebb"]})
+
+
+async def test_an_import_that_came_with_a_backup_says_why_it_stays(server, start_server):
+    await bring(server, export_of({"Ebb": Marks(starred=True)}))
+    async with server.client.get("/api/v1/playlists/export") as response:
+        await upload(other := await start_server(), "/playlists/import", await response.read())
+    why = (await other.call("POST /imports/undo", status=409))["error"]
+    assert why.startswith("The import from Old was restored from a backup, and cannot be undone")
+    assert why in await run_cli(other.data_dir, "import", "--undo", status=1)
+    assert (await other.call("GET /imports"))["no_undo"] == why
+    assert (await (await other.as_user("ann")).call("GET /imports"))["no_undo"] == ""
 
 
 async def test_a_database_adds_only_what_its_address_has_not_given(server):

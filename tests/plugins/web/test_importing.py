@@ -5,8 +5,8 @@ from playwright.async_api import expect
 from soundpost_plugins.imports.api import Export, Person
 from support.browser import button, choose, titles
 from support.copies import file
-from support.importing import Handed
-from support.playlists import playlists
+from support.importing import Handed, finish, hand_in
+from support.playlists import playlists, upload
 
 CSV = "Title,Artist,Album,Duration\nEbb,Mara,Tides,3:20\nGone,Zed,Red,2:00\nSlack,Mara,Tides,3:28\n"
 
@@ -84,3 +84,12 @@ async def test_a_library_is_told_to_wait_for_its_music(start_server, music, brow
     await server.configure({"scanner.folders": [str(music)]})
     await page.go_back()
     await expect(button(page, "Import")).to_be_visible()
+
+
+async def test_the_page_says_why_a_restored_import_has_no_undo(server, start_server, browser):
+    await hand_in(server, CSV.encode(), "Road.csv")
+    await finish(server)
+    async with server.client.get("/api/v1/playlists/export") as response:
+        await upload(other := await start_server(), "/playlists/import", await response.read())
+    page = await browser.open(other, "#/import")
+    await expect(page.get_by_text("was restored from a backup, and cannot be")).to_be_visible()

@@ -67,7 +67,7 @@ export default async function importView({ signal }) {
     await reloadMarks();
   }
 
-  function panels({ name, user, map, running, error, report, last }) {
+  function panels({ name, user, map, running, error, report, last, no_undo }) {
     if (running) return panel({ title: name }, step, bar, actions(actionButton(t("Stop"), giveUp)));
     const cancel = actionButton(t("Cancel"), giveUp);
     const chosen = choices({ key, user, map }, start);
@@ -93,6 +93,7 @@ export default async function importView({ signal }) {
       filePanel(start),
       may("administrator") && serverPanel(start),
       earlier && panel(earlier, actions(wanted, undoing)),
+      no_undo && panel({ title: t("Last import"), note: fromServer(no_undo) }, actions(wanted)),
     ];
   }
 
