@@ -69,22 +69,24 @@ class Entries(ABC):
         found = (songs.with_missing() if or_missing else songs).rows_of(song_ids, ["id"])
         return [id for (id,) in found]
 
-    def add(self, song_ids: Iterable[int], *, repeats: bool) -> int:
-        """Append those that fit, and count them."""
+    def add(self, song_ids: Iterable[int], *, repeats: bool, by: int | None = None) -> int:
+        """Append those that fit, and count them. The owner may add them as a contributor's."""
         songs, now = self.fitting(song_ids), time.time()
         if not repeats:
             known = {entry.song for entry in self._rows(songs)}
             songs = [song for song in dict.fromkeys(songs) if song not in known]
-        return self.append([Entry(song, now, added_by=self.contributor) for song in songs])
+        return self.append([Entry(song, now, added_by=self.contributor or by) for song in songs])
 
-    def remove(self, named: Collection[tuple[int, int | None]]) -> None:
+    def remove(self, named: Collection[tuple[int, int | None]]) -> list[Entry]:
         """Take out entries, by their song and occurrence. Without one, all of the song's go."""
         merged = library.merged_ids([song for song, _ in named])
         gone = {(merged.get(song, song), occurrence) for song, occurrence in named}
         seen = library.songs(self.viewer).with_missing().rows_of({key[0] for key in gone}, ["id"])
         rows = self._rows([id for (id,) in seen])
         found = zip(numbered(entry.song for entry in rows), rows, strict=True)
-        self._change([entry for key, entry in found if gone & {key, (key.song, None)}], [])
+        removed = [entry for key, entry in found if gone & {key, (key.song, None)}]
+        self._change(removed, [])
+        return removed
 
     def replace(self, keys: Sequence[Key]) -> None:
         """Make these its songs, around the missing ones."""

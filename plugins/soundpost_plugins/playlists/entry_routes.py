@@ -43,8 +43,11 @@ class Entries:
 
 @frozen
 class NewEntries:
+    """With `added_by`, the owner puts back songs that a contributor had added."""
+
     song_ids: list[int]
     repeats: bool = False
+    added_by: str = ""
 
 
 @frozen
@@ -52,6 +55,14 @@ class EntriesAdded:
     message: str
     added: int
     skipped: int
+
+
+@frozen
+class EntryRemoved:
+    """`added_by` is the contributor who had added it, and is blank for the owner."""
+
+    message: str
+    added_by: str
 
 
 @frozen
@@ -125,7 +136,9 @@ class EntryRoutes:
     async def add_entries(self, id: int, body: NewEntries, identity: Identity) -> EntriesAdded:
         """Append songs. Unknown and wrong-type ones are skipped, as are repeats unless asked."""
         songs = some_ids(body.song_ids, "song_ids")
-        added = await self.playlists.add(identity.viewer, id, songs, repeats=body.repeats)
+        added = await self.playlists.add(
+            identity.viewer, id, songs, repeats=body.repeats, by=body.added_by
+        )
         return EntriesAdded("The songs are added", added, len(songs) - added)
 
     @route("PUT /playlists/{id}/songs/reorder", access="guest")
@@ -153,10 +166,11 @@ class EntryRoutes:
     @route("DELETE /playlists/{id}/songs/{song_id}", access="guest")
     async def remove_entry(
         self, id: int, song_id: int, identity: Identity, occurrence: int | None = None
-    ) -> Message:
+    ) -> EntryRemoved:
         """Take a song out of a playlist, or only one `occurrence` of it. The first is 1."""
-        await self.playlists.remove(identity.viewer, id, [(song_id, occurrence)])
-        return Message("The song is removed")
+        gone = await self.playlists.take_out(identity.viewer, id, [(song_id, occurrence)])
+        adder = gone[0].added_by if gone else None
+        return EntryRemoved("The song is removed", self.ctx.users.name_of(adder) if adder else "")
 
     @route("POST /playlists/{id}/songs/remove", access="guest")
     async def remove_entries(self, id: int, body: Removal, identity: Identity) -> Message:

@@ -33,7 +33,7 @@ from soundpost_plugins.playlists import (
 )
 from soundpost_plugins.playlists.api import LABELS_CHANGED, Neighbourhood, Playlist
 from soundpost_plugins.playlists.covers import Cover
-from soundpost_plugins.playlists.entries import Entries
+from soundpost_plugins.playlists.entries import Entries, Entry
 from soundpost_plugins.playlists.ordering import Key, SortAction, numbered, sorted_by
 from soundpost_plugins.playlists.repository import Details
 from soundpost_plugins.playlists.settings import PlaylistSettings
@@ -383,16 +383,35 @@ class PlaylistService:
         return await self._store.write(apply)
 
     async def add(
-        self, viewer: Viewer, id: int, song_ids: Sequence[int], *, repeats: bool = True
+        self,
+        viewer: Viewer,
+        id: int,
+        song_ids: Sequence[int],
+        *,
+        repeats: bool = True,
+        by: str = "",
     ) -> int:
-        return await self._change_songs(viewer, id, lambda own: own.add(song_ids, repeats=repeats))
+        """`by` counts only if it names a contributor."""
+
+        def add(own: Entries) -> int:
+            names = {
+                self._ctx.users.name_of(each): each for each in access.contributors_of([id])[id]
+            }
+            return own.add(song_ids, repeats=repeats, by=names.get(by))
+
+        return await self._change_songs(viewer, id, add)
 
     async def remove(
         self, viewer: Viewer, id: int, named: Collection[tuple[int, int | None]]
     ) -> None:
+        await self.take_out(viewer, id, named)
+
+    async def take_out(
+        self, viewer: Viewer, id: int, named: Collection[tuple[int, int | None]]
+    ) -> list[Entry]:
         if any(occurrence is not None and occurrence < 1 for _, occurrence in named):
             raise Invalid("occurrence must be 1 or more")
-        await self._change_songs(viewer, id, lambda own: own.remove(named))
+        return await self._change_songs(viewer, id, lambda own: own.remove(named))
 
     async def replace(self, viewer: Viewer, id: int, song_ids: Sequence[int]) -> None:
         await self._change_songs(

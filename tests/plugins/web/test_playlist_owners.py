@@ -80,3 +80,16 @@ async def test_a_guest_takes_back_what_she_shared_as_a_member(server, browser):
     await button(page, "Delete").click()
     await expect(page.get_by_role("heading", level=1)).to_have_text("Playlists")
     await (await server.as_user("Mia")).call(f"GET /playlists/{id}", status=404)
+
+
+async def test_a_song_that_the_owner_puts_back_is_still_its_adders(server, browser):
+    ebb, flood = await remote(server, "Ebb", "Flood")
+    mia = await server.as_user("Mia")
+    path = f"/playlists/{(id := await create(server, 'Mine', [ebb], contributors=['Mia']))}"
+    await mia.call(f"POST {path}/songs", {"song_ids": [flood]})
+    page = await browser.open(server, f"#{path}")
+    await choose(page, "More for Flood", "Remove from this playlist")
+    await button(page, "Undo").click()
+    await expect(button(page, "More for Flood")).to_be_visible()
+    await mia.call(f"DELETE {path}/songs/{flood}")
+    assert await titles(server, id) == ["Ebb"]

@@ -114,8 +114,8 @@ export async function playlistView({ params, signal }) {
       if (isBuiltIn) showMarks("song", [song_id], values);
       saving.then(refresh);
     };
-    const undo = async () => {
-      await api.post(`${path}/songs`, { song_ids: [song_id], repeats: true });
+    const undo = async (added_by) => {
+      await api.post(`${path}/songs`, { song_ids: [song_id], repeats: true, added_by });
       const last = timesIn(await idsInPlaylist(id), song_id);
       // Someone who may only add gets it back at the end.
       const body = { song_id, occurrence: last, ...place };
@@ -123,8 +123,8 @@ export async function playlistView({ params, signal }) {
       show(starredNow());
     };
     change(ids.toSpliced(index, 1), undefined, async () => {
-      await api.delete(`${path}/songs/${song_id}`, { occurrence });
-      const action = read.isHere(song_id) && [t("Undo"), undo];
+      const { added_by } = await api.delete(`${path}/songs/${song_id}`, { occurrence });
+      const action = read.isHere(song_id) && [t("Undo"), () => undo(added_by)];
       toast(t("Removed from {name}", { name: playlist.name }), { action });
       show({ starred_at: null });
     });
