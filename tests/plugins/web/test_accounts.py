@@ -1,7 +1,7 @@
 from playwright.async_api import expect
 
 from soundpost.testing import PASSWORD, make_audio
-from support.browser import PHONE, button, choose, expect_playing
+from support.browser import PHONE, button, choose, expect_playing, sign_in
 
 
 async def test_a_child_is_invited_joins_and_only_listens(serve_music, album, music, browser):
@@ -81,3 +81,19 @@ async def test_the_account_screen_connects_a_phone_ends_devices_and_changes_the_
     await expect(devices.get_by_text("This one")).to_be_visible()
     await expect(button(page, "Revoke Phone")).to_have_count(0)
     await server.call("POST /auth/login", {"username": "admin", "password": "another"})
+
+
+async def test_a_changed_role_shows_without_a_reload(server, browser):
+    await server.as_user("Mia", role="guest", password=PASSWORD)
+    await sign_in(page := await browser.visit(f"{server.url}/#/albums"), "Mia")
+    await page.evaluate("window.stayed = true")
+    manage = page.get_by_role("link", name="Manage", exact=True)
+    await server.call("PUT /users/2", {"role": "administrator"})
+    await page.get_by_role("link", name="Playlists", exact=True).click()
+    for shown in (manage, button(page, "New playlist")):
+        await expect(shown).to_be_visible()
+    await server.call("PUT /users/2", {"role": "guest"})
+    await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    for gone in (manage, button(page, "New playlist")):
+        await expect(gone).to_have_count(0)
+    assert await page.evaluate("window.stayed")

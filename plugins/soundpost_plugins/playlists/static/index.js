@@ -26,7 +26,7 @@ export default function (page) {
   page.menu("songs", adding, { access: "member", order: 20 });
   page.menu("playlist", coverItems, { order: 10 });
   page.section("playlist", unmatchedSection, { access: "administrator", order: 10 });
-  if (may("member")) songsDragged.listen(showTray, page.signal);
+  songsDragged.listen((...drag) => may("member") && showTray(...drag), page.signal);
   const save = () => button(t("Save"), () => addToPlaylist(queue.ids));
   page.section("queue", save, { access: "member", order: 10 });
 }

@@ -10,6 +10,16 @@ export const me = recall("me", { id: 1, name: "", role: "guest", permissions: []
 export const may = (access) =>
   me.role === "administrator" || ["guest", me.role, ...me.permissions].includes(access);
 
+/** Resolves to whether an administrator has changed what they may do. */
+export async function syncMe() {
+  const now = await api.get("/me").catch(() => null);
+  if (now?.id !== me.id) return false;
+  const rights = ({ role, permissions }) => `${role} ${permissions}`;
+  const isChanged = rights(now) !== rights(me);
+  remember("me", Object.assign(me, now));
+  return isChanged;
+}
+
 /** Resolves to false if this browser was someone else's, and has to start afresh. */
 export async function loadMe() {
   const before = me.id;

@@ -1,7 +1,8 @@
 import { fill, h } from "../core/dom.js";
 import { t } from "../core/language.js";
-import { me } from "../core/me.js";
-import { refresh } from "../core/router.js";
+import { me, syncMe } from "../core/me.js";
+import { partsChanged } from "../core/parts.js";
+import { navigated, refresh } from "../core/router.js";
 import { signOut } from "../core/session.js";
 import { playerBar } from "../player/bar.js";
 import { startPlayer } from "../player/commands.js";
@@ -25,8 +26,10 @@ import { applyTheme, currentTheme, THEMES } from "./theme.js";
 export async function showFrame() {
   ownParts(pageFor("web", new AbortController().signal));
   await syncPlugins();
-  // A plugin may have been switched elsewhere meanwhile.
-  document.addEventListener("visibilitychange", () => document.hidden || syncPlugins());
+  // A plugin may have been switched elsewhere meanwhile, or a role changed.
+  for (const sync of [syncPlugins, followRole]) {
+    document.addEventListener("visibilitychange", () => document.hidden || sync());
+  }
   const top = h("header.top", searchBox(), accountButton());
   const frame = h(".frame", skips(), navigation(), top, outlet(), offer, playerBar());
   fill(document.body, frame, toasts);
@@ -34,7 +37,15 @@ export async function showFrame() {
   addEventListener("keydown", onShortcut);
   connectMediaSession();
   refresh();
+  navigated.listen(followRole);
   startPlayer().finally(startHandover);
+}
+
+/** Without a reload, which would stop the music. */
+async function followRole() {
+  if (!(await syncMe())) return;
+  partsChanged.tell("navigation");
+  refresh();
 }
 
 function accountButton() {
