@@ -4,7 +4,7 @@ import attrs
 import pytest
 from playwright.async_api import expect
 
-from soundpost import setting
+from soundpost import Finding, hookimpl, setting
 
 
 class Sample:
@@ -102,3 +102,20 @@ async def test_a_vital_plugin_goes_off_only_after_a_warning(server, browser):
     await expect(page.get_by_role("switch", name="admin")).not_to_be_checked()
     await page.reload()
     await expect(page.get_by_text("soundpost plugins enable admin")).to_be_visible()
+
+
+class Recovering:
+    api_version = 1
+    trouble = "The share is offline"
+
+    @hookimpl
+    async def diagnose(self):
+        return [Finding(level="warning", message=self.trouble)] if self.trouble else []
+
+
+async def test_a_warning_leaves_the_open_screen_once_it_has_passed(start_server, browser):
+    server = await start_server({"recovering": Recovering})
+    page = await browser.open(server, "#/manage/plugins/recovering")
+    await expect(warning := page.get_by_text("The share is offline")).to_be_visible()
+    server.plugin("recovering").trouble = ""
+    await expect(warning).to_have_count(0)

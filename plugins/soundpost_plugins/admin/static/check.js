@@ -11,6 +11,10 @@ const TROUBLES = {
   error: ["bad", t("Not working")],
 };
 
+// What may pass by itself. A refused sign-in is not tried again, which could lock the account.
+const PASSING = ["warning", "error"];
+const FIRST_PAUSE = 3000;
+
 export const troubleOf = ({ state }) => TROUBLES[state] && verdict(...TROUBLES[state]);
 
 export async function runCheck(path, signal) {
@@ -28,6 +32,11 @@ export function pluginCheck(path, signal, onChecked) {
   element.classList.add("admin-check");
   const brief = h("span");
   let latest;
+  let timer;
+  let isPassing = false;
+  const again = (pause) => document.hidden || run(pause).catch(() => {});
+  document.addEventListener("visibilitychange", () => isPassing && again(), { signal });
+  signal.addEventListener("abort", () => clearTimeout(timer));
 
   const show = redrawing(element, ({ state, findings, actions }) => {
     const recheck = async () => (await run()).state;
@@ -38,7 +47,9 @@ export function pluginCheck(path, signal, onChecked) {
     ];
   });
 
-  async function run() {
+  /** The pauses grow, as a check may ask an outside service. */
+  async function run(pause = FIRST_PAUSE) {
+    clearTimeout(timer);
     const mine = runCheck(path, signal);
     latest = mine;
     const result = await mine;
@@ -46,6 +57,8 @@ export function pluginCheck(path, signal, onChecked) {
       show(result); // and not the slow answer about the settings as they were before
       fill(brief, troubleOf(result) ?? (PASSES[result.state] && verdict(...PASSES[result.state])));
       onChecked(result);
+      isPassing = PASSING.includes(result.state);
+      if (isPassing) timer = setTimeout(again, pause, pause * 1.5);
     }
     return result;
   }
