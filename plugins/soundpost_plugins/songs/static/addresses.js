@@ -2,10 +2,11 @@ import { api, formDialog, fromServer, h, hasRoute, may, t } from "soundpost";
 
 const NETWORK = "/manage/plugins/network";
 
-/** Throws unless the address is new to the library, and either answers or is wanted anyway. */
-export async function checkAddress(url, type) {
+/** Throws unless the address is new to other songs, and either answers or is wanted anyway. */
+export async function checkAddress(url, type, ownId) {
   const { known, problem } = await api.post("/songs/check-address", { url, type });
-  if (known) throw new Error(t("{title} has this address already.", { title: known.title }));
+  if (known && known.id !== ownId)
+    throw new Error(t("{title} has this address already.", { title: known.title }));
   if (!problem) return;
   const reason = fromServer(problem);
   const title = t("This address does not work");

@@ -43,7 +43,7 @@ export async function addRadio(url = "") {
 async function change(radio) {
   async function submit(values) {
     const isMoved = values.url !== radio.source_url;
-    if (isMoved) await checkAddress(values.url, "radio");
+    if (isMoved) await checkAddress(values.url, "radio", radio.id);
     await api.put(`/songs/${radio.id}`, values);
     await (isMoved ? reloadSong : showEdit)(radio.id);
   }
