@@ -66,9 +66,11 @@ async def test_the_language_is_the_browsers_or_the_chosen_one(
           const { languages, suiting } = await import(`./web/web/${version}/core/language.js`);
           return tags.map((tag) => suiting(tag, languages) ?? null);
         }""",
-        ["zh", "zh-SG", "zh-Hans-HK", "zh-TW", "en-GB", "de", "en-US@posix"],
+        ["zh", "zh-SG", "zh-Hans-HK", "zh-TW", "zh-HK", "en-GB", "de", "en-US@posix"],
     )
-    assert suited == ["zh-Hans"] * 3 + [None, "en", None, None]
+    assert suited == ["zh-Hans"] * 5 + ["en", None, "en"]
+    traditional = await browser.visit(server.url, locale="zh-TW")
+    await expect(button(traditional, "登录")).to_be_visible()
 
     # A placeholder's text is the user's own, even where it looks like something to translate.
     messages = {

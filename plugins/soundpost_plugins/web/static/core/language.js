@@ -22,9 +22,13 @@ function written(tag) {
   }
 }
 
-/** The one of `offered` that suits a tag, as zh-Hans suits zh-CN. */
+const spoken = (tag) => tag.split("-")[0];
+
+/** The one of `offered` that suits a tag best. zh-Hans suits zh-CN, and zh-TW if no other does. */
 export const suiting = (tag, offered) =>
-  offered.find((each) => each === tag) ?? offered.find((each) => written(each) === written(tag));
+  [String, written, spoken]
+    .map((form) => offered.find((each) => form(each) === form(tag)))
+    .find(Boolean);
 
 /** Take up the `chosen` language, or else the browser's. `address(tag)` is where its file is. */
 export async function startLanguage(address, chosen) {
