@@ -93,3 +93,18 @@ async def test_a_song_that_the_owner_puts_back_is_still_its_adders(server, brows
     await expect(button(page, "More for Flood")).to_be_visible()
     await mia.call(f"DELETE {path}/songs/{flood}")
     assert await titles(server, id) == ["Ebb"]
+
+
+async def test_the_history_of_one_playlist_is_cleared(server, browser):
+    [ebb] = await remote(server, "Ebb")
+    ids = [await create(server, name, [ebb]) for name in ("Mine", "Other")]
+    contexts = [{"context_type": "playlist", "context_key": id} for id in ids]
+    for context in contexts:
+        for type in ("play", "finish"):
+            await server.call(f"POST /songs/{ebb}/played", status=204, type=type, **context)
+    page = await browser.open(server, f"#/playlists/{ids[0]}")
+    await choose(page, "More", "Clear its history")
+    await button(page, "Clear").click()
+    await expect(page.get_by_text("The history is cleared.")).to_be_visible()
+    left = [(await server.call("GET /play-history", **context))["total"] for context in contexts]
+    assert (left, (await server.call(f"GET /songs/{ebb}"))["play_count"]) == ([0, 1], 2)

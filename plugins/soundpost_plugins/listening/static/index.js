@@ -1,6 +1,7 @@
 import { lazy, player, ratingButtons, t, toggleFavourite, withMarks } from "soundpost";
 import { bookmarkHere, bookmarkItems } from "./bookmarks.js";
 import { continueListening, forgottenFavourites, recentlyPlayed } from "./home.js";
+import { playlistItems } from "./playlist.js";
 import { selectionItems } from "./selection.js";
 
 const bookmarksView = lazy(() => import("./bookmark-list.js"), "bookmarksView");
@@ -22,6 +23,7 @@ export default function (page) {
   page.menu("song", markItems, { order: 10 });
   page.menu("song", bookmarkItems, { order: 20 });
   page.menu("selection", selectionItems, { order: 10 });
+  page.menu("playlist", playlistItems, { order: 90 });
   page.section("home", continueListening, { order: 10 });
   page.section("home", recentlyPlayed, { order: 40 });
   page.section("home", forgottenFavourites, { order: 60 });
