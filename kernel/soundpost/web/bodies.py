@@ -1,5 +1,6 @@
 """A request's JSON body, read within limits."""
 
+import asyncio
 from typing import Any
 
 import orjson
@@ -23,7 +24,9 @@ async def received(request: web.Request, largest: int) -> bytearray:
         raise refusal
     raw, escape, quotes, marks = bytearray(), b"", 0, 0
     try:
-        async for chunk in request.content.iter_any():
+        async for chunk in request.content.iter_chunked(LARGEST_ON_LOOP):
+            if raw:  # a quick sender never has it wait, and plays need their turn
+                await asyncio.sleep(0)
             raw += chunk
             if len(raw) > largest:
                 raise refusal
