@@ -16,7 +16,7 @@ from soundpost.library.criteria_json import (
 )
 from soundpost.library.derive import is_book_file, quality
 from soundpost.library.fields import FIELDS, Field, fields_that_are
-from soundpost.library.folders import FolderTree, subfolders
+from soundpost.library.folders import FolderTree, roots, subfolders
 from soundpost.library.grouping import UNKNOWN_ARTIST, VARIOUS_ARTISTS
 from soundpost.library.indexes import BY_ALBUM
 from soundpost.library.listening import (
@@ -65,7 +65,7 @@ from soundpost.library.search import has_words, matcher
 from soundpost.library.service import Library, copies_of
 from soundpost.library.sorting import ARTICLES, sort_key
 from soundpost.library.values import Artist, Copy, CopyStatus
-from soundpost.library.viewing import roles_of
+from soundpost.library.viewing import album_artists, roles_of
 from soundpost.library.writer import Writer, keep_for
 
 __all__ = [
@@ -104,6 +104,7 @@ __all__ = [
     "Viewer",
     "Where",
     "Writer",
+    "album_artists",
     "albums",
     "allows_source",
     "artist_id",
@@ -152,6 +153,7 @@ __all__ = [
     "rated_low",
     "record_plays",
     "roles_of",
+    "roots",
     "sample",
     "save_queue",
     "sees_all",

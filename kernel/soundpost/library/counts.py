@@ -17,7 +17,7 @@ from soundpost.library.criteria import (
     Where,
     fields_in,
 )
-from soundpost.library.fields import fields_that_are
+from soundpost.library.fields import fields_that_are, is_one_value
 from soundpost.library.indexes import CLASS
 from soundpost.library.names import artist_id, tag_key
 from soundpost.library.statement import Statement
@@ -161,7 +161,7 @@ def _facet_and_key(subject: str, test: Criterion) -> tuple[str, str] | None:
     match test:
         case HasWords([[letters]]) if len(letters) <= 2:
             return "letters", letters
-        case Where(field, "is", value) if ";" not in str(value):
+        case Where(field, "is", value) if is_one_value(field, value):
             if field in _LISTED:
                 return field, tag_key(value)
             if subject == "song" and field in _ROLES:

@@ -275,6 +275,11 @@ FIELDS = {field.name: field for field in [
 # fmt: on
 
 
+def is_one_value(name: str, value: object) -> bool:
+    """`Op. 1; No. 2` is one work, but `Rock; Pop` is two genres."""
+    return ";" not in str(value) or name not in FIELDS or "several" not in FIELDS[name].uses
+
+
 def fields_that_are(use: str) -> list[Field]:
     return [field for field in FIELDS.values() if use in field.uses]
 

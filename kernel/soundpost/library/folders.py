@@ -15,6 +15,12 @@ def subfolders(viewer: Viewer, folder: bytes, most: int = ENDLESS) -> dict[bytes
     return _below(viewer, folder.rstrip(SEPARATOR) + SEPARATOR, most)
 
 
+def roots(viewer: Viewer) -> dict[bytes, int]:
+    """Each music folder that has files, and their number."""
+    counts = Counts("copy", viewer).amounts("root", ["value"])
+    return {path.encode("latin-1"): files for path, files in counts}
+
+
 def _below(viewer: Viewer, start: bytes, most: int = ENDLESS, *tests: Where) -> dict[bytes, int]:
     counts = Counts("copy", viewer, (Where("key", "is", folder_key(start)), *tests))
     return {name.encode("latin-1"): n for name, n in counts.amounts("folder", ["value"], most)}
@@ -27,9 +33,8 @@ class FolderTree:
         self._viewer = viewer
         self._tops = [("", b"", 0)]  # as shown, as on disk, and the number of files
         if not viewer.is_administrator:
-            rows = Counts("copy", viewer).amounts("root", ["value"])
-            roots = ((path.encode("latin-1").rstrip(SEPARATOR), files) for path, files in rows)
-            self._tops = [(_short(root), root + SEPARATOR, files) for root, files in roots]
+            bare = ((root.rstrip(SEPARATOR), files) for root, files in roots(viewer).items())
+            self._tops = [(_short(root), root + SEPARATOR, files) for root, files in bare]
 
     def subfolders(self, path: str, most: int = ENDLESS) -> dict[str, int]:
         found = Counter[str]()

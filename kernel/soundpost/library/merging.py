@@ -17,12 +17,14 @@ from soundpost.library.schema import (
     CopyRow,
     CreditRow,
     EditedLyricsRow,
-    SongRow,
     SortNameRow,
     TagRow,
 )
 from soundpost.tables import current, on_sqlite, sql_rows, sql_rows_in
 
+_SAID_BY_THE_SONG = {
+    table._meta.table_name for table in (TagRow, CreditRow, SortNameRow, EditedLyricsRow)
+}
 _KEYS_IN_SQLITE = """
     SELECT '"' || each.name || '"', '"' || key."from" || '"'
     FROM sqlite_master AS each, pragma_foreign_key_list(each.name) AS key
@@ -36,16 +38,14 @@ _KEYS_IN_POSTGRES = """
 def absorb(kept: Row, others: Sequence[Row]) -> dict[str, Any]:
     """Delete the other songs, once the kept one has all of theirs. Return its new columns."""
     ids, edits = [song["id"] for song in others], _edits_after(kept, others)
-    for column in (TagRow.song, CreditRow.song, SortNameRow.song, EditedLyricsRow.song):
-        rows.delete(column, ids)
     CopyRow.update(pinned=False).where(CopyRow.song.in_(ids)).execute()
     merge_marks("song", kept["id"], ids)
     audiences.unite([kept["id"], *ids])
     # Found by their foreign keys, so that the rows of any plugin move, even one that is off.
     for table, column in sql_rows(_KEYS_IN_SQLITE if on_sqlite() else _KEYS_IN_POSTGRES):
-        for id in ids:
+        for id in ids if table.strip('"') not in _SAID_BY_THE_SONG else ():
             _repoint(table, column, id, kept["id"])
-    rows.delete(SongRow.id, ids)
+    rows.delete_songs(ids)
     AliasRow.insert_rows(["id", "song_id"], [(id, kept["id"]) for id in ids])
     # The image that an address gave comes along, since the address may be dead by now.
     fetched = [song for song in (kept, *others) if song["fetched_cover"]]

@@ -126,6 +126,12 @@ def index(songs: Sequence[Row]) -> None:
     SongRow.update_rows(["order_artist"], moved)
 
 
+def delete_songs(ids: Collection[int]) -> None:
+    """Their artists lose the sort names that only these gave them."""
+    _replace_sort_names(ids, {})
+    delete(SongRow.id, ids)
+
+
 def _replace_sort_names(song_ids: Collection[int], new: Mapping[tuple[int, int], str]) -> None:
     old = sql_rows_in(
         "SELECT song_id, artist_id FROM song_sort_name WHERE song_id IN ({})", song_ids

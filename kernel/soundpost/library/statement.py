@@ -28,6 +28,7 @@ from soundpost.library.criteria import (
     Where,
     Within,
 )
+from soundpost.library.fields import is_one_value
 from soundpost.library.indexes import SPARSE, SPARSE_TEXT
 from soundpost.library.search import (
     Word,
@@ -264,7 +265,7 @@ class Statement:
             return f"{column.sql} BETWEEN {self._slot(value[0])} AND {self._slot(value[1])}"
         if where.operator not in _COMPARISONS:
             raise Invalid(f"There is no operator {where.operator!r} for {where.field}")
-        if where.operator == "is" and column.values and ";" not in str(value):
+        if where.operator == "is" and column.values and is_one_value(where.field, value):
             slot = self._slot(column.values.stored_as(value))
             return self._form(column.values.test).format(f"= {slot}")
         if (where.field, where.operator) == ("album_id", "is"):  # it may have been merged

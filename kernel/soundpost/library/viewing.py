@@ -15,6 +15,7 @@ _SHARED_TABLE = re.compile(
     r"\b(FROM|JOIN) (album|album_credit|song|song_credit|stored_count)\b(?! AS)"
 )
 _ITEM_IDS = {"album_credit": "album_id", "song_credit": "song_id"}
+_SUMS = {"song_count": "COUNT(*)", "duration": "COALESCE(SUM(song.duration), 0)"}
 _OF_AUDIO = "format codec bit_rate bit_depth sample_rate channels file_size".split()
 
 
@@ -39,6 +40,12 @@ def roles_of(viewer: Viewer, ids: Iterable[int]) -> dict[int, list[str]]:
     for id, role in sorted(sql_rows_in(sql, roles)):
         roles[id].append(role)
     return {id: theirs or ["artist"] for id, theirs in roles.items()}
+
+
+def album_artists(viewer: Viewer, album_ids: Iterable[int]) -> set[int]:
+    """The ids of the artists whose albums these are."""
+    sql = "SELECT artist_id FROM album_credit WHERE album_id IN ({}) AND role = 'album_artist'"
+    return {id for (id,) in sql_rows_in(_narrowed(sql, _key_of(viewer)), album_ids)}
 
 
 def _narrowed(sql: str, key: int | None, outsider: int | None = None) -> str:
@@ -75,6 +82,9 @@ def _subject(name: str, key: int | None, outsider: int | None, is_administrator:
     if name == "artist" and key is not None:  # a picture may be in a hidden folder
         cover = artist_picture("EXISTS (SELECT 1 FROM album WHERE album.id = picture.album_id)")
         subject = evolve(subject, columns={**subject.columns, "cover": cover})
+    if name == "album" and outsider is not None:  # its row counts the songs of all who have some
+        own = {field: _of_own_songs(subject.columns[field], of) for field, of in _SUMS.items()}
+        subject = evolve(subject, columns={**subject.columns, **own})
     if name in ("album", "artist"):
         return _with_tables(subject, partial(_narrowed, key=key, outsider=outsider))
     if is_administrator or name == "count":
@@ -97,6 +107,12 @@ def _subject(name: str, key: int | None, outsider: int | None, is_administrator:
         columns["hides_origin"] = Column(f"({hidden})", bool, join="origin")
         subject = evolve(subject, joins={n: _narrowed(s, key) for n, s in subject.joins.items()})
     return evolve(subject, columns=columns)
+
+
+def _of_own_songs(column: Column, total: str) -> Column:
+    anew = f"(SELECT {total} FROM song WHERE album_id = album.id AND NOT missing)"
+    is_shared = f"album.audience = {audiences.EVERYONE}"
+    return column._replace(sql=f"CASE WHEN {is_shared} THEN {column.sql} ELSE {anew} END")
 
 
 def _with_tables(subject: Subject, narrowed: Callable[[str], str]) -> Subject:

@@ -215,7 +215,7 @@ class Writer:
         self.removed_copies.update(copy["id"] for copy in rows.read(CopyRow, "song_id", songs))
         self._places.update(songs.values())
         counting.before_change("song", songs)
-        rows.delete(SongRow.id, songs)
+        rows.delete_songs(songs)
         drop_marks("song", songs)
         self.changed |= bool(songs)
 

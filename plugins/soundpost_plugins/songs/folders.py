@@ -28,7 +28,7 @@ class FolderContents:
 def contents(viewer: Viewer, path: str) -> FolderContents:
     """A song with several files is in the folder of each."""
     tree = library.FolderTree(viewer)
-    top = library.copies(viewer).keep("top folder", lambda: _top(viewer, tree))
+    top = library.copies(viewer).keep("top folder", lambda: _top(tree))
     path = path.rstrip(os.sep) + os.sep if path else top
     counts, names = tree.subfolders(path), _files(viewer, tree, path)
     if path != top and not (counts or names):
@@ -40,10 +40,10 @@ def contents(viewer: Viewer, path: str) -> FolderContents:
     return FolderContents(path, parent, folders, in_folder_order(files))
 
 
-def _top(viewer: Viewer, tree: library.FolderTree) -> str:
+def _top(tree: library.FolderTree) -> str:
     """The deepest folder that holds all songs."""
-    path = ""
-    while len(below := tree.subfolders(path, most=2)) == 1 and not _files(viewer, tree, path):
+    path, files = "", sum(tree.subfolders("").values())
+    while list((below := tree.subfolders(path, most=2)).values()) == [files]:
         path += next(iter(below)) + os.sep
     return path
 

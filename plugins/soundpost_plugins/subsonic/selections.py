@@ -5,11 +5,12 @@ from attrs import frozen
 from soundpost import Album, Song, library
 from soundpost.library import AnyOf, Artist, Criterion, Has, Selection, Viewer, Where
 
-NO_RADIO = ~Where("type", "is", "radio")
+NO_RADIO = ~Where("kind", "is", "radio")
 ONLY_MUSIC = ~Where("is_spoken", "is_set")
 NO_EPISODE = ~Where("is_episode", "is_set")  # an app that syncs the library would shuffle them
-REMOTE = Where("type", "is", "remote")
 OWN = Where("status", "is", "own")
+# Not its `type`: the file that plays may be a substitute, or in a folder that is hidden.
+_IS_REMOTE = ~Has("copy", OWN & Where("root", "is_set"))
 _YEARS = ("year", "first_year")
 
 
@@ -35,16 +36,32 @@ class Scope:
         artists = library.artists(self.viewer).where(NO_EPISODE)
         if not self.roots:
             return artists
-        return artists.where(Has("album", Has("song", self._is_here)))
+        here = Has("song", NO_RADIO & self._is_here)
+        return artists.where(here | Has("album", here))
+
+    def album_artists(self) -> Selection[Artist]:
+        """Call it inside a store transaction."""
+        artists = library.artists(self.viewer).where(ONLY_MUSIC)
+        if not self.roots:
+            return artists.where(Where("is_album_artist", "is_set"))
+        ids = library.album_artists(self.viewer, self.albums.where(ONLY_MUSIC).ids())
+        return artists.where(Where("id", "in", ids))
 
     @property
     def _is_here(self) -> Criterion:
         return AnyOf(
             *(
-                Has("copy", OWN & Where("root", "is", root)) if root else REMOTE
+                Has("copy", OWN & Where("root", "is", root)) if root else _IS_REMOTE
                 for root in self.roots
             )
         )
+
+
+def has_remote_songs(viewer: Viewer) -> bool:
+    """Call it inside a store transaction."""
+    listed = Has("song", NO_RADIO & NO_EPISODE & _IS_REMOTE)
+    copies = library.copies(viewer).where(Where("digest", "is_set"), OWN, listed)
+    return library.songs(viewer).keep("has remote songs", lambda: bool(copies.ids(slice(1))))
 
 
 def from_years(*ends: int) -> Criterion:

@@ -97,5 +97,3 @@ async def test_scan_imports_a_folder_and_names_what_it_cannot_read(cli, music, o
     assert re.search(r"Cannot read .*bad\.mp3", scanned.err)
     kernel = await open_kernel(cli.data_dir)
     assert await kernel.store.read(lambda: [song.title for song in SongRow]) == ["Good"]
-
-

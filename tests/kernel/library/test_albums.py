@@ -246,3 +246,12 @@ async def test_albums_kept_up_change_by_change_are_those_of_whole_folders(server
         return covers
 
     assert await server.ctx.store.write(walk) == {"folder", "own"}
+
+
+async def test_a_semicolon_splits_only_the_fields_that_have_several_values(serve_music, music):
+    make_audio(music / "X/1.flac", work="Op. 1; No. 2", genre="Rock; Pop")
+    make_audio(music / "Y/2.flac", seed=1, work="op. 1; no. 2", genre="Rock")
+    server = await serve_music()
+    for subject in ("songs", "albums"):
+        assert (await server.call(f"GET /{subject}", work="Op. 1; No. 2"))["total"] == 2
+        assert (await server.call(f"GET /{subject}", genre="Rock; Pop"))["total"] == 1

@@ -1,3 +1,5 @@
+import pytest
+
 from plugins.scanner.support import column, songs_by_file
 from soundpost.testing import make_audio
 
@@ -50,3 +52,22 @@ async def test_a_guest_has_the_album_but_is_no_album_artist(serve_music, music):
     assert set(await artists(server, album_artists_only="true")) == {"DJ"}
     guest = await server.call(f"GET /artists/{(await artists(server))['Guest']['id']}")
     assert [album["name"] for album in guest["albums"]] == ["Mix"]
+
+
+@pytest.mark.parametrize("how", ["delete", "merge"])
+async def test_a_sort_name_goes_with_the_song_that_gave_it(serve_music, music, how):
+    make_audio(music / "A/odd.flac", artist="Abba", artistsort="Zzz")
+    make_audio(music / "A/plain.flac", seed=1, artist="Abba")
+    make_audio(music / "M/other.flac", seed=2, artist="Moby")
+    server = await serve_music()
+    ids = await column(server, "id")
+    assert list(await artists(server)) == ["Moby", "Abba"]
+    if how == "delete":
+        await server.call(f"DELETE /songs/{ids['odd.flac']}")
+    else:
+        await server.call(
+            "POST /songs/merge", {"keep": ids["plain.flac"], "ids": [ids["odd.flac"]]}
+        )
+    assert list(await artists(server)) == ["Abba", "Moby"]
+    listed = await songs_by_file(server, sort="artist", order="asc")
+    assert [song["artist"] for song in listed.values()] == ["Abba", "Moby"]

@@ -35,3 +35,13 @@ async def test_a_merged_song_does_not_name_a_hidden_source(server):
     pat = await server.as_user("Pat", limits=NO_METAL)
     assert "hidden" not in str(await kit.call(f"GET /songs/{first}"))
     assert (await pat.call(f"GET /songs/{first}"))["plugin_entry_path"] == "hidden"
+
+
+async def test_an_album_counts_only_the_songs_that_are_kept_for_its_viewer(server):
+    ann, bob = [await server.as_user(name) for name in ("Ann", "Bob")]
+    hers, his = [(await server.ctx.users.named(name)).id for name in ("Ann", "Bob")]
+    talks = [{"title": n, "album": "Talks", "url": f"https://a.example/{n}"} for n in "abc"]
+    a, b, c = await server.ctx.songs.change(lambda w: w.add([t | {"duration": 60} for t in talks]))
+    await server.ctx.store.write(lambda: library.keep_for({a: [hers, his], b: [hers], c: [hers]}))
+    albums = [(await each.call("GET /albums"))["albums"][0] for each in (ann, bob)]
+    assert [(album["song_count"], album["duration"]) for album in albums] == [(3, 180), (1, 60)]

@@ -2,7 +2,7 @@
 
 import os
 
-from plugins.subsonic.support import column
+from plugins.subsonic.support import App, column
 from soundpost.testing import make_audio
 
 
@@ -85,3 +85,73 @@ async def test_remote_songs_have_a_music_folder_that_can_be_starred(bare, server
     await bare("star", id=song["parent"])
     assert column((await bare("getStarred"))["album"]) == ["Remote songs"]
     assert await bare.code("getMusicDirectory", id=song["parent"] + "YWJj") == 70
+
+
+async def by_folder(app, kind="song"):
+    found = {}
+    for folder in (await app("getMusicFolders"))["musicFolder"]:
+        hits = (await app("search3", query="", musicFolderId=folder["id"]))[kind]
+        found[folder["name"]] = column(hits, "title" if kind == "song" else "name")
+    return found
+
+
+async def add_remote(server, **fields):
+    song = {"title": "Far", "url": "https://a.example/1.mp3", **fields}
+    return (await server.call("POST /songs/remote", [song], status=201))["songs"][0]["id"]
+
+
+async def test_music_folders_outlast_the_scanner(music, serve_music, connect):
+    make_audio(music / "1.mp3", title="Near")
+    app = await connect(server := await serve_music())
+    await add_remote(server)
+    await server.call("POST /plugins/scanner/disable")
+    assert await by_folder(app) == {"music": ["Near"], "Remote songs": ["Far"]}
+
+
+async def test_a_song_whose_only_file_is_hidden_is_among_the_remote_ones(
+    music, serve_music, connect
+):
+    kids = music.with_name("kids")
+    make_audio(music / "1.mp3", title="Near")
+    make_audio(kids / "1.mp3", seed=1, title="Lull")
+    server = await serve_music(settings={"scanner.folders": [str(music), str(kids)]})
+    app = await connect(server)
+    near = int((await app.ids())["Near"])
+    await server.call("POST /songs/merge", {"keep": await add_remote(server), "ids": [near]})
+    assert await by_folder(app) == {"music": ["Far"], "kids": ["Lull"]}
+    kit = await server.as_user("Kit", limits={"folders": [str(kids)]})
+    password = (await kit.call("POST /apps", {"name": "phone"}, status=201))["password"]
+    hers = App(server, {"apiKey": password}, None)
+    assert await by_folder(hers) == {"kids": ["Lull"], "Remote songs": ["Far"]}
+
+
+async def test_a_music_folder_has_the_artists_of_its_own_albums_and_songs(
+    music, serve_music, connect
+):
+    other = music.with_name("other")
+    make_audio(music / "Solo/1.mp3", artist="Ann", album="Solo")
+    make_audio(other / "Duo/1.mp3", seed=1, artist="Ann", albumartist="Bob", album="Duo")
+    server = await serve_music(settings={"scanner.folders": [str(music), str(other)]})
+    await add_remote(server, artist="Cy")
+    app = await connect(server)
+    credited = {"music": ["Ann"], "other": ["Ann", "Bob"], "Remote songs": ["Cy"]}
+    assert await by_folder(app, "artist") == credited
+    second = (await app("getMusicFolders"))["musicFolder"][1]["id"]
+    [group] = (await app("getArtists", musicFolderId=second))["index"]
+    assert column(group["artist"], "name") == ["Bob"]
+
+
+async def test_the_index_counts_as_changed_by_a_change_at_any_depth(app, library, ids):
+    since = (await app("getIndexes"))["lastModified"]
+    (library / "Emile/Amps").rename(library / "Emile/Ohms")
+    await app.server.scan()
+    assert (renamed := await app("getIndexes", ifModifiedSince=since))["index"]
+    await app.server.call(f"PUT /songs/{ids['Ebb']}", {"title": "Neap"})
+    assert (await app("getIndexes", ifModifiedSince=renamed["lastModified"]))["index"]
+
+
+async def test_a_radios_genre_is_not_listed(bare, server):
+    radio = {"title": "FM", "url": "https://a.example/live"}
+    [radio] = (await server.call("POST /songs/radio", [radio], status=201))["songs"]
+    await server.call(f"PUT /songs/{radio['id']}/tags", {"genre": "Talk"})
+    assert not (await bare("getGenres"))["genre"]

@@ -30,3 +30,10 @@ async def test_an_empty_library_has_an_empty_top_folder(server):
 
 async def test_a_look_up_has_a_limit(server):
     await server.call("POST /songs/lookup", {"ids": list(range(1001))}, status=400)
+
+
+async def test_two_spellings_of_the_first_folder_do_not_hide_the_rest(serve_music, music):
+    for seed, name in enumerate(["\u00c9dith", "E\u0301dith", "周杰倫"]):
+        make_audio(music / name / f"{seed}.mp3", seed=seed)
+    top = await (await serve_music()).call("GET /folders")
+    assert (top["path"], [each["song_count"] for each in top["folders"]]) == (f"{music}/", [2, 1])

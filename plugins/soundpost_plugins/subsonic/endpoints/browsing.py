@@ -3,14 +3,13 @@
 import html
 
 from soundpost import NotFound, library
-from soundpost.library import Where
 from soundpost_plugins.metadata.api import METADATA
 from soundpost_plugins.subsonic import ids
 from soundpost_plugins.subsonic.call import Answer, Call, endpoint
 from soundpost_plugins.subsonic.documents import Document
 from soundpost_plugins.subsonic.endpoints.folders import chosen_scope
 from soundpost_plugins.subsonic.indexing import by_initial
-from soundpost_plugins.subsonic.selections import ONLY_MUSIC, albums_by, songs_on
+from soundpost_plugins.subsonic.selections import NO_RADIO, ONLY_MUSIC, albums_by, songs_on
 
 
 def _only(found: list[Document], kind: str, id: int) -> Document:
@@ -22,10 +21,9 @@ def _only(found: list[Document], kind: str, id: int) -> Document:
 @endpoint("getArtists", access="guest")
 async def get_artists(call: Call) -> Answer:
     scope = await chosen_scope(call)
-    artists = scope.artists.where(Where("is_album_artist", "is_set"), ONLY_MUSIC).order_by("name")
 
     def index() -> Document:
-        return {"index": by_initial(call.views.artists(artists))}
+        return {"index": by_initial(call.views.artists(scope.album_artists().order_by("name")))}
 
     def read() -> Document:
         lists, _ = call.kept(index, scope.roots)
@@ -59,7 +57,7 @@ def get_song(call: Call) -> Document:
 @endpoint("getGenres", access="guest")
 def get_genres(call: Call) -> Document:
     def read() -> Document:
-        music = library.songs(call.viewer).where(ONLY_MUSIC)
+        music = library.songs(call.viewer).where(ONLY_MUSIC, NO_RADIO)
         found = music.totals(("count", "id"), ("distinct", "album_id"), by=["genre"])
         genres = [{"value": name, "songCount": n, "albumCount": m} for name, n, m in found]
         return {"genre": sorted(genres, key=lambda genre: library.sort_key(genre["value"]))}

@@ -12,7 +12,7 @@ from soundpost_plugins.subsonic.call import Answer, Call, endpoint, remaining
 from soundpost_plugins.subsonic.documents import Document
 from soundpost_plugins.subsonic.indexing import by_initial
 from soundpost_plugins.subsonic.old_ids import folders_as_known
-from soundpost_plugins.subsonic.selections import NO_EPISODE, REMOTE, Scope, albums_by, songs_on
+from soundpost_plugins.subsonic.selections import Scope, albums_by, has_remote_songs, songs_on
 from soundpost_plugins.subsonic.views import folder_name
 
 
@@ -28,11 +28,13 @@ async def music_folders(call: Call, user: User | None = None) -> dict[int, bytes
     """Those that the caller sees, or another user."""
     user = user or call.user
     scanner = call.ctx.services.find(MUSIC_FOLDERS)
-    roots = list(map(os.fsencode, await scanner.roots())) if scanner else []
-    roots = list(filter(user.limits.allow_folder, roots))
-    if await call.read(lambda: library.songs(user.viewer).where(REMOTE, NO_EPISODE).ids(slice(1))):
-        roots.append(b"")
-    return {ids.music_folder_id(root): root for root in roots}
+    chosen = scanner and list(map(os.fsencode, await scanner.roots()))
+
+    def read() -> list[bytes]:
+        local = library.roots(user.viewer) if chosen is None else chosen
+        return [*filter(user.limits.allow_folder, local), *[b""] * has_remote_songs(user.viewer)]
+
+    return {ids.music_folder_id(root): root for root in await call.read(read)}
 
 
 async def chosen_scope(call: Call) -> Scope:
@@ -63,11 +65,11 @@ async def get_indexes(call: Call) -> Answer:
 
     def read() -> Document:
         children = [child for root in roots for child in _children(call, root, b"")]
-        albums = scope.albums.totals(("count", "id"), ("sum", "song_count"), ("max", "added_at"))
+        latest = scope.songs.order_by("-updated_at").rows(["updated_at"], slice(1))
         return {
             "index": by_initial([child for child in children if child["isDir"]]),
             "child": [child for child in children if not child["isDir"]],
-            "deeper": albums[0],  # apps also take a new time as the sign to reload that
+            "deeper": (scope.songs.count(), latest),  # a new time has apps reload that too
         }
 
     lists, digest = await call.read(lambda: call.kept(read, roots), slow=True)
