@@ -10,6 +10,7 @@ from attrs import frozen
 
 from soundpost import Song, library
 from soundpost.library import Selection, Viewer, Where
+from soundpost_plugins.listening.api import move_bookmark
 
 LAST_SECONDS = 1.5  # players do not report a file's very end
 
@@ -66,9 +67,7 @@ def move(viewer: Viewer, book_id: int, song_id: int, position: float) -> bool:
     """Say whether the book has that file. Other files keep only the bookmarks with a note."""
     if song_id not in (ids := files_of(viewer, book_id).ids()):
         return False
-    marks = library.marks(viewer, "song", ids)
-    for id, mark in marks.items():
+    for id, mark in library.marks(viewer, "song", ids).items():
         if id != song_id and mark.position_ms is not None and not mark.comment:
             library.bookmark(viewer, id, None)
-    note = marks[song_id].comment if song_id in marks else ""
-    return library.bookmark(viewer, song_id, round(position * 1000), note)
+    return move_bookmark(viewer, song_id, round(position * 1000))

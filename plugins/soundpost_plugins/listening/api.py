@@ -86,3 +86,11 @@ def every_play(viewer: Viewer, kind: PlayKind | None = None) -> Iterator[Play]:
             return
         until = start = since
         span *= 2 if page.total < PLAYS_AT_ONCE / 2 else 1
+
+
+def move_bookmark(viewer: Viewer, song_id: int, position_ms: int | None) -> bool:
+    """Like `library.bookmark`, but a note stays. With None, a noted one goes to the start."""
+    found = library.songs(viewer).with_missing().rows_of([song_id], ["id"])
+    marks = library.marks(viewer, "song", [id for (id,) in found])
+    note = "".join(mark.comment for mark in marks.values())
+    return library.bookmark(viewer, song_id, (position_ms or 0) if note else position_ms, note)

@@ -17,6 +17,7 @@ from soundpost import (
     route,
     timestamp,
 )
+from soundpost_plugins.listening.api import move_bookmark
 from soundpost_plugins.songs.api import SongJson
 
 LONGEST_QUEUE = 100_000
@@ -109,11 +110,9 @@ class ResumeRoutes:
         self, id: int, identity: Identity, ms: int | None, comment: str | None
     ) -> None:
         def write() -> bool:
-            songs = library.songs(identity.viewer).with_missing()
-            found = songs.rows_of([id], ["id"])
-            old = library.marks(identity.viewer, "song", [now for (now,) in found])
-            note = "".join(mark.comment for mark in old.values()) if comment is None else comment
-            return library.bookmark(identity.viewer, id, 0 if note and ms is None else ms, note)
+            if comment is None:
+                return move_bookmark(identity.viewer, id, ms)
+            return library.bookmark(identity.viewer, id, ms, comment)
 
         if not await self.ctx.store.write(write):
             raise NotFound(f"There is no song {id}")
