@@ -63,6 +63,7 @@ __all__ = [
     "sheets_of",
     "shows_artist",
     "song_fields",
+    "tag_id_of",
     "uninterrupted",
 ]
 
@@ -105,10 +106,19 @@ def own_files(song_ids: Iterable[int]) -> list[Copy]:
     return files.load(sorted(id for (id,) in found))
 
 
+def _scanned(ctx: Context[Any], values: Mapping[str, list[str]]) -> dict[str, Any]:
+    tags = Tags(audio=AudioInfo(duration=0, format=""), values=values)
+    return columns(tags, ctx.config.get("scanner.artist_separators").value)
+
+
+def tag_id_of(ctx: Context[Any], values: Mapping[str, list[str]]) -> str:
+    """The `tag_id` by which a scan would know a file with these `Tags.values` again."""
+    return str(_scanned(ctx, values)["tag_id"])
+
+
 def song_fields(ctx: Context[Any], values: Mapping[str, list[str]]) -> dict[str, Any]:
     """What a scan would make of these `Tags.values`, fit to be a `Candidate`'s fields."""
-    tags = Tags(audio=AudioInfo(duration=0, format=""), values=values)
-    copy = columns(tags, ctx.config.get("scanner.artist_separators").value)
+    copy = _scanned(ctx, values)
     copy.update(title=copy["tag_title"], lyric_source="", tag_rating=0)
     return {n: value for n, value in copy.items() if n in FIELDS and value != FIELDS[n].blank}
 

@@ -183,11 +183,11 @@ def columns(tags: Tags, artist_separators: Sequence[str]) -> dict[str, Any]:
     )
     for name in ("bit_rate", "sample_rate", "bit_depth", "channels"):
         copy[name] = number if 0 < (number := getattr(audio, name)) < 2**31 else 0
-    copy["tag_id"] = _tag_id(copy)
+    copy["tag_id"] = tag_id(copy)
     return copy
 
 
-def _tag_id(copy: Mapping[str, Any]) -> str:
+def tag_id(copy: Mapping[str, Any]) -> str:
     """The same for two files with the same tags, such as an MP3 and the FLAC that replaces it."""
     if not copy["tag_title"]:
         return ""

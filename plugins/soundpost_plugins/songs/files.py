@@ -1,6 +1,7 @@
 """Deleting the files of copies, without taking the audio of any copy that stays."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -94,8 +95,27 @@ def refuse_if_worse(staying: Sequence[Copy], doomed: Sequence[Copy]) -> None:
 
 
 def _health(copy: Copy) -> tuple[bool, bool]:
-    is_there = copy.status == "own" and bool(file_identity(copy) if copy.path else not copy.failed)
+    plays = file_identity(copy) if copy.path else not copy.failed
+    is_there = copy.status == "own" and not copy.missing and bool(plays)
     return is_there, is_there and not copy.damage
+
+
+def refuse_if_changed(copies: Sequence[Copy]) -> None:
+    """Raise `Conflict` unless the files are as the last scan saw them. One may be another's now."""
+    for copy in copies:
+        with suppress(OSError):
+            if (path := copy.path) and path.is_file() and _differs(copy, path.stat()):
+                raise Conflict(
+                    f"Nothing was deleted, because {copy.file_path} has changed since it was last "
+                    "scanned. Scan, and try again."
+                )
+
+
+def _differs(copy: Copy, now: os.stat_result) -> bool:
+    has_whole_size = copy.span_start is None and copy.file_size  # a track has only its share
+    return now.st_mtime_ns != copy.modified_ns or bool(
+        has_whole_size and now.st_size != copy.file_size
+    )
 
 
 def unlink(copies: Sequence[Copy]) -> dict[int, str]:

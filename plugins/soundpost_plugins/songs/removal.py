@@ -1,6 +1,7 @@
 """Merging songs, and deleting songs and copies with or without their files."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any
@@ -35,7 +36,10 @@ async def delete_songs(ctx: Context[Any], ids: Collection[int], *, with_files: b
     async def work() -> int:
         async with library_lock(ctx):
             doomed = await ctx.store.read(lambda: _copies_of(ids), slow=True)
+            staying = await ctx.store.read(lambda: _copies_of(set(heirs.values())), slow=True)
             await files.refuse_if_needed(ctx, doomed)
+            await in_thread(_refuse_if_heir_is_worse, staying, doomed, heirs)
+            await in_thread(files.refuse_if_changed, [*doomed, *staying])
             async with _keeping_lyrics(ctx, heirs):
                 await _remove(ctx, doomed, heirs)
             return len({copy.song_id for copy in doomed})
@@ -107,6 +111,17 @@ async def _refuse_if_last(ctx: Context[Any], doomed: list[Copy], staying: list[C
     usable = await ctx.store.read(lambda: every.load({c.id for c in staying} - unreadable))
     going = await ctx.store.read(lambda: every.load(copy.id for copy in doomed))
     await in_thread(files.refuse_if_worse, usable, going)
+    await in_thread(files.refuse_if_changed, [*doomed, *staying])
+
+
+def _refuse_if_heir_is_worse(
+    staying: Sequence[Copy], doomed: Sequence[Copy], heirs: Mapping[int, int]
+) -> None:
+    by_song = defaultdict(list)
+    for copy in (*staying, *doomed):
+        by_song[copy.song_id].append(copy)
+    for id, heir in heirs.items():
+        files.refuse_if_worse(by_song[heir], by_song[id])
 
 
 async def _remove(ctx: Context[Any], copies: Sequence[Copy], heirs: Mapping[int, int] = {}) -> None:

@@ -57,6 +57,10 @@ class TagReader:
         self.files.retry_soon()
 
     @hookimpl
+    async def on_songs_merged(self) -> None:
+        self.files.retry_soon()  # which drops the writes of edits that the merge has dropped
+
+    @hookimpl
     async def read_tags(self, paths: list[Path]) -> list[Tags | Rejection | None]:
         answers = await self.pool.read(list(map(str, paths)))
         for index, tags in enumerate(answers):

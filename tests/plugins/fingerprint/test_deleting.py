@@ -61,9 +61,11 @@ async def test_a_duplicate_whose_file_stays_also_hands_everything_on(duplicates,
     assert (music / "loved.mp3").exists()
 
 
-async def test_a_damaged_duplicate_inherits_if_no_other_stays(duplicates):
+async def test_a_damaged_duplicate_inherits_but_no_whole_file_goes_for_it(duplicates, music):
     server, flac, mp3 = await duplicates(cut_flac())
-    await server.call(f"DELETE /songs/{mp3}", delete_files="true")
+    refusal = await server.call(f"DELETE /songs/{mp3}", delete_files="true", status=409)
+    assert "is damaged" in refusal["error"] and (music / "loved.mp3").exists()
+    await server.call(f"DELETE /songs/{mp3}")
     assert await belongings(server, flac) == CHERISHED
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from mutagen.id3 import ID3, USLT
 
-from plugins.scanner.support import column, merge, write
+from plugins.scanner.support import age, column, merge, write
 from soundpost.testing import make_audio, until
 from support.belongings import CHERISHED, UNTOUCHED, belongings, cherish, copy_names, cut_flac
 from support.melodies import melody_bytes
@@ -229,3 +229,26 @@ async def test_the_only_lyrics_outlast_their_copy(pair, music, place):
     await merging(server, flac, mp3, delete_files=True)
     await server.scan()
     assert (await server.call(f"GET /songs/{flac}/lyric"))["lyric"] == "The tide"
+
+
+@pytest.mark.parametrize("changed", ["Old/tide.mp3", "Album/tide.flac"])
+async def test_no_route_deletes_while_a_file_may_be_another_songs(pair, music, changed):
+    server, flac, mp3 = pair
+    age(make_audio(music / changed, seed=5, title="Another"))
+    refusals = [await merging(server, flac, mp3, delete_files=True, status=409)]
+    id = mp3 if changed.endswith("mp3") else flac
+    refusals.append(await server.call(f"DELETE /songs/{id}", delete_files="true", status=409))
+    await merging(server, flac, mp3)
+    path = f"/songs/{flac}/copies/{mp3}"
+    refusals.append(await server.call(f"DELETE {path}", delete_files="true", status=409))
+    assert all(f"{changed} has changed" in each["error"] for each in refusals)
+    assert (music / "Old/tide.mp3").exists() and (music / "Album/tide.flac").exists()
+
+
+async def test_a_file_that_scans_leave_out_does_not_count_as_kept(pair, music):
+    server, flac, mp3 = pair
+    await merging(server, flac, mp3)
+    await server.configure({"scanner.exclude_dirs": ["Album"]})
+    await server.scan()
+    await server.call(f"DELETE /songs/{flac}/copies/{mp3}", delete_files="true", status=409)
+    assert (music / "Old/tide.mp3").exists()

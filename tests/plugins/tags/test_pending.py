@@ -108,3 +108,17 @@ async def test_giving_up_keeps_the_edit_and_deleting_the_song_ends_the_wait(serv
     await fail_to_write(server, path, title="Newer")
     await server.call("DELETE /songs/1")
     assert await pending(server) == []
+
+
+async def test_an_edit_is_not_written_to_a_file_that_has_just_taken_the_name(server, path):
+    age(make_audio(path.with_name("b.flac"), seed=2, title="Another")).replace(path)
+    saved = await server.call("PUT /songs/1/tags", {"title": "New"})
+    assert (saved["file_write"], mutagen.File(path)["title"]) == ("failed", ["Another"])
+
+
+async def test_a_merge_drops_the_pending_write_of_the_song_that_goes(server, path):
+    await fail_to_write(server, path, title="New")
+    path.chmod(0o644)
+    await server.call("POST /songs/merge", {"keep": 2, "ids": [1]})
+    await all_written(server)
+    assert mutagen.File(path)["title"] == ["Old"]

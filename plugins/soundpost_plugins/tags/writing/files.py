@@ -21,7 +21,7 @@ from soundpost import (
 )
 from soundpost.library import FIELDS, Copy
 from soundpost_plugins.covers.api import COVERS
-from soundpost_plugins.scanner.api import library_lock
+from soundpost_plugins.scanner.api import library_lock, tag_id_of
 from soundpost_plugins.tags.api import on_file_retagged
 from soundpost_plugins.tags.settings import TagSettings
 from soundpost_plugins.tags.writing.drafts import Drafts, remove_drafts
@@ -36,6 +36,7 @@ BUSY = FileWrite("failed", "A scan or a move is running. The file is written whe
 UNSCANNED = FileWrite("failed", "The file has changed. It is written after the next scan.")
 MISSING = FileWrite("failed", "The file is missing. It is written when a scan finds it again.")
 SHARED = FileWrite("skipped", "The file holds other tracks too, so the edit stays in the library.")
+MERGED = FileWrite("skipped", "The song that was edited has been merged into another.")
 BY_WEIGHT = ("failed", "skipped", "written", "unchanged")
 
 
@@ -54,7 +55,7 @@ class FileWriter:
         """Try one song's writes, which the owner is waiting for. Return the weightiest outcome."""
         try:
             async with library_lock(self._ctx):
-                writes = [await self._attempt(each, unattended=False) for each in pending]
+                writes = [await self._attempt(each) for each in pending]
         except Conflict:
             for each in pending:
                 await self._ctx.store.write(partial(each.settle, BUSY.reason))
@@ -88,15 +89,16 @@ class FileWriter:
     async def _retry(self, id: int) -> None:
         async with library_lock(self._ctx, patient=True):
             if pending := await self._ctx.store.read(lambda: PendingWrite.get_or_none(copy=id)):
-                await self._attempt(pending, unattended=True)
+                await self._attempt(pending)
 
-    async def _attempt(self, pending: PendingWrite, *, unattended: bool) -> FileWrite:
+    async def _attempt(self, pending: PendingWrite) -> FileWrite:
         async with self._writing:
             if not (found := await self._ctx.store.read(lambda: _load(pending))):
                 return FileWrite("skipped", "The file is no longer in the library")
             (copy, song), names = found, pending.fields.split()
             try:
-                outcome = await self._rewrite(copy, song, names, unattended)
+                is_dropped = pending.song != song.id
+                outcome = MERGED if is_dropped else await self._rewrite(copy, song, names)
             except Exception as error:  # whatever a broken file provokes is that file's failure
                 cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
                 outcome = FileWrite("failed", f"The file cannot be written: {cause}")
@@ -115,7 +117,7 @@ class FileWriter:
             return write
 
     async def _rewrite(
-        self, copy: Copy, song: Song, names: Collection[str], unattended: bool
+        self, copy: Copy, song: Song, names: Collection[str]
     ) -> "Rewritten | FileWrite":
         if copy.span_start is not None:
             return SHARED
@@ -130,12 +132,17 @@ class FileWriter:
                 (await self._ctx.services.get(COVERS).read(song.cover))[0] if song.cover else b""
             )
         legacy_encoding = self._ctx.settings.legacy_encoding
+        known = await self._ctx.store.read(
+            lambda: library.copies().rows_of([copy.id], ["id", "audio_id"])
+        )
+        audio_id = dict(known).get(copy.id)
 
         def write() -> "Rewritten | FileWrite":
-            from soundpost_plugins.tags.writing.rewrite import rewrite
+            from soundpost_plugins.tags.writing.rewrite import has_audio, rewrite
 
             now = path.stat()
-            if unattended and (now.st_size, now.st_mtime_ns) != (copy.file_size, copy.modified_ns):
+            has_changed = (now.st_size, now.st_mtime_ns) != (copy.file_size, copy.modified_ns)
+            if has_changed and not (audio_id and has_audio(path, audio_id)):
                 return UNSCANNED  # by now it may be another song's
             return rewrite(path, values, image, self._drafts, legacy_encoding)
 
@@ -149,6 +156,7 @@ class FileWriter:
         if known == [(file.before.st_size, file.before.st_mtime_ns)]:
             values["modified_ns"] = file.after.st_mtime_ns
             values["audio_id"] = file.tags["audio_id"]
+            values["tag_id"] = tag_id_of(self._ctx, file.tags["values"])
             values["tag_warning"] = file.tags["warning"]
             said = values_in(file.tags["values"])
             values |= {name: said[name] for name in _with_totals(names)}

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from attrs import frozen
-from peewee import DoubleField, ForeignKeyField, TextField
+from peewee import DoubleField, ForeignKeyField, IntegerField, TextField
 
 from soundpost import Paging, Table, library
-from soundpost.library import CopyRow
+from soundpost.library import Copy, CopyRow
 from soundpost_plugins.scanner.api import own_files
 
 LONGEST_PAUSE = 3600
@@ -21,6 +21,7 @@ class PendingWrite(Table):
 
     copy = ForeignKeyField(CopyRow, on_delete="CASCADE", primary_key=True, backref="+")
     copy_id: int
+    song = IntegerField()  # no foreign key, since a merge drops the edit
     fields = TextField()
     edited_at = DoubleField()
     tried_at = DoubleField(default=0.0)
@@ -36,14 +37,14 @@ class PendingWrite(Table):
         return cls.select().where(cls.copy.in_([file.id for file in files])).order_by(cls.copy)
 
     @classmethod
-    def add(cls, copy_id: int, fields: Iterable[str]) -> None:
+    def add(cls, file: Copy, fields: Iterable[str]) -> None:
         """Call it in the transaction that stores the edit, so that no crash comes between them."""
         names, now = set(fields), time.time()
-        if old := cls.get_or_none(copy=copy_id):
-            names.update(old.fields.split())
+        if old := cls.get_or_none(copy=file.id):
+            names.update(old.fields.split() if old.song == file.song_id else ())
             now = max(now, old.edited_at + 0.001)  # it tells one edit from the next
-            cls.discard(copy_id)
-        cls.create(copy=copy_id, fields=" ".join(sorted(names)), edited_at=now)
+            cls.discard(file.id)
+        cls.create(copy=file.id, song=file.song_id, fields=" ".join(sorted(names)), edited_at=now)
 
     @classmethod
     def give_up(cls, song_id: int) -> None:

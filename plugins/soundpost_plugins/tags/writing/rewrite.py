@@ -9,8 +9,9 @@ from mutagen.mp4 import MP4
 
 from soundpost import FileWrite
 from soundpost.library import fields_that_are
+from soundpost_plugins.tags import reading
 from soundpost_plugins.tags.containers import mp4_atoms
-from soundpost_plugins.tags.reading import KINDS, read_file
+from soundpost_plugins.tags.reading import KINDS
 from soundpost_plugins.tags.sniffing import kind_of
 from soundpost_plugins.tags.spellings import ALIASES, LYRICS
 from soundpost_plugins.tags.writing.drafts import Drafts
@@ -28,6 +29,11 @@ class Rewritten:
     tags: dict[str, Any]  # as a scan would now read them
 
 
+def has_audio(path: Path, audio_id: str) -> bool:
+    tags = reading.read(str(path), ALIASES, "")
+    return tags is not None and tags["audio_id"] == audio_id
+
+
 def rewrite(
     path: Path, values: Values, image: bytes | None, drafts: Drafts, legacy_encoding: str
 ) -> Rewritten | FileWrite:
@@ -35,7 +41,7 @@ def rewrite(
 
     def read(file: BinaryIO) -> dict[str, Any]:
         file.seek(0)
-        if (tags := read_file(file, KINDS[kind][0], ALIASES, legacy_encoding)) is None:
+        if (tags := reading.read_file(file, KINDS[kind][0], ALIASES, legacy_encoding)) is None:
             raise ValueError("it is damaged")
         return tags
 

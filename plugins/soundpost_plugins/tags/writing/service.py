@@ -188,5 +188,5 @@ def _store(
     for id, values in done.items():
         if names := [name for name in WRITTEN if name in values or name in also]:
             for file in own_files([id]):
-                PendingWrite.add(file.id, names)
+                PendingWrite.add(file, names)
     return [pending for id in done for pending in PendingWrite.of_song(id)]
