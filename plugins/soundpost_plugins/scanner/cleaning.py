@@ -14,7 +14,7 @@ from soundpost_plugins.scanner.layout import Layout
 from soundpost_plugins.scanner.offline import Offline, OfflineCheck
 from soundpost_plugins.scanner.scan import current_layout
 from soundpost_plugins.scanner.settings import ScannerSettings
-from soundpost_plugins.scanner.walk import Walk
+from soundpost_plugins.scanner.walk import has_music
 
 
 @frozen
@@ -76,10 +76,6 @@ async def clean(
         await ctx.songs.change(lambda writer: writer.remove_copies(missing.gone + missing.excluded))
         await ctx.store.write(lambda: repository.forget_mounts(each.folder for each in given_up))
     return done
-
-
-def has_music(layout: Layout, root: str) -> bool:
-    return any(True for _ in Walk(layout, [root], warn=lambda _warning, _folder: None))
 
 
 async def _find(ctx: Context[ScannerSettings]) -> _Missing:

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from soundpost import fold
 from soundpost_plugins.scanner.repository import Stored
 
 MatchKey = tuple[object, ...]
@@ -23,8 +24,16 @@ def identity(copy: Values) -> MatchKey:
 
 
 def is_another_recording(old: Stored, new: Values) -> bool:
-    is_alike = any(new[mark] and new[mark] == getattr(old, mark) for mark in ("audio_id", "tag_id"))
-    return not is_alike and abs(old.duration - new["duration"]) > SAME_LENGTH
+    """A new rip or a repaired file may have another length, but keeps its audio or its names."""
+    if not old.duration or abs(old.duration - new["duration"]) <= SAME_LENGTH:
+        return False
+    has_same_audio = old.audio_id and old.audio_id == new["audio_id"]
+    names = fold(old.tag_title), fold(old.artist)
+    return not (has_same_audio or (old.tag_title and names == _names(new)))
+
+
+def _names(copy: Values) -> tuple[str, str]:
+    return fold(copy["tag_title"]), fold(copy["artist"])
 
 
 class Pairing:

@@ -19,7 +19,6 @@ from soundpost import (
 from soundpost_plugins.scanner.api import SCANNER
 from soundpost_plugins.scanner.artist_pictures import ArtistPictureRow
 from soundpost_plugins.scanner.automatic import AutomaticScans
-from soundpost_plugins.scanner.cleaning import has_music
 from soundpost_plugins.scanner.layout import Layout
 from soundpost_plugins.scanner.library import Library
 from soundpost_plugins.scanner.relocation import OldPlaceRow
@@ -27,6 +26,7 @@ from soundpost_plugins.scanner.repository import FolderRow, MountRow
 from soundpost_plugins.scanner.routes import ScanRoutes
 from soundpost_plugins.scanner.scan import current_layout, empty_root_warning
 from soundpost_plugins.scanner.settings import ScannerSettings
+from soundpost_plugins.scanner.walk import has_music
 
 
 class Scanner(ScanRoutes):

@@ -10,7 +10,7 @@ import orjson
 from peewee import TextField, chunked
 
 from soundpost import PathField, Table, library, raw_rows, raw_rows_in
-from soundpost.library import FIELDS, Where
+from soundpost.library import FIELDS, Copy, Selection, Where
 
 FILES = library.copies().with_missing().where(Where("folder", "is_set"))
 TRACKS = FILES.where(Where("span_start", "is_set"))
@@ -63,6 +63,7 @@ class Stored(NamedTuple):
     album: str
     disc: int
     track: int
+    explicit: str
     folder_cover: str
     has_lyric_file: bool
     audio_id: str
@@ -79,7 +80,7 @@ class Stored(NamedTuple):
 
 def _stored(column: str, values: Iterable[Any]) -> list[Stored]:
     """By any column in which all copies of a file agree."""
-    copies = _copies(column, values)
+    copies = copies_with(column, values)
     parts: dict[str, list[Stored]] = {c.path: [] for c in copies if c.span_start is not None}
     if not parts:
         return copies
@@ -98,14 +99,15 @@ def _joined(parts: list[Stored]) -> Stored:
     )
 
 
-def _copies(column: str, values: Iterable[Any]) -> list[Stored]:
+def copies_with(column: str, values: Iterable[Any], among: Selection[Copy] = FILES) -> list[Stored]:
+    """Each track of a file comes by itself."""
     names = [name for name in Stored._fields if name not in FIELDS and name != "parts"]
     said = [name for name in Stored._fields if name in FIELDS]
     blanks = [FIELDS[name].blank for name in said]
     in_order = itemgetter(*map([*names, "fields", *said].index, Stored._fields[:-1]))
     return [
         Stored(*in_order((*row, *map(orjson.loads(row[-1]).get, said, blanks))))
-        for row in FILES.rows_among(column, values, [*names, "fields"])
+        for row in among.rows_among(column, values, [*names, "fields"])
     ]
 
 
@@ -163,7 +165,7 @@ def other_files_in(folders: Iterable[bytes], known: set[int]) -> list[Stored]:
 
 def files_by_id(ids: Iterable[int]) -> list[Stored]:
     """The file of each of these copies, under that copy's id."""
-    copies = _copies("id", ids)
+    copies = copies_with("id", ids)
     divided = _divided_files({copy.folder for copy in copies})
     return [divided[c.id]._replace(id=c.id) if c.id in divided else c for c in copies]
 

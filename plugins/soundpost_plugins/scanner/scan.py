@@ -11,7 +11,7 @@ from peewee import chunked
 
 from soundpost import Context, Job, SoundpostError, display_path, hookspecs, in_thread
 from soundpost_plugins.covers.api import COVERS
-from soundpost_plugins.scanner import artist_pictures, fields, repository
+from soundpost_plugins.scanner import artist_pictures, fields, repository, successors
 from soundpost_plugins.scanner.importer import Importer
 from soundpost_plugins.scanner.layout import Layout
 from soundpost_plugins.scanner.moves import Moves
@@ -84,6 +84,8 @@ async def scan(
             await go_through(unsettled, again=True)
         if held_back := await importer.resolve_swaps():
             await go_through(held_back, again=True)
+        if importer.newly_missing or not scope:
+            report.unannounced |= await successors.hand_over(ctx, layout)
     finally:
         report.newly_missing = importer.newly_missing
         report.unannounced |= importer.changed

@@ -240,3 +240,7 @@ def _file_if_there(entry: os.DirEntry[str] | None) -> File | None:
         return _file(entry) if entry else None
     except OSError:
         return None
+
+
+def has_music(layout: Layout, root: str) -> bool:
+    return any(True for _ in Walk(layout, [root], warn=lambda _warning, _folder: None))

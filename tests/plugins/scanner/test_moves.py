@@ -109,3 +109,33 @@ async def test_an_unrelated_file_does_not_inherit_a_missing_song(serve_music, mu
 
     assert (await server.scan())["cleaned_files"] == 1
     await server.call(f"GET /songs/{id}", status=404)
+
+
+@pytest.mark.parametrize("tags", [{"title": "Storm"}, {}], ids=["tagged", "untagged"])
+async def test_another_recording_under_an_old_name_is_a_new_song(serve_music, music, tags):
+    path = make_audio(music / "Inbox/track01.mp3", **TAGS)
+    [id] = (await column(server := await serve_music(), "id")).values()
+    kept = path.rename(music.with_name("kept.mp3"))
+    make_audio(path, 12, seed=9, **tags)
+    await server.scan()
+    kept.rename(music / "back.mp3")
+    await server.scan()
+    assert await column(server, "id") == {"back.mp3": id, "track01.mp3": id + 1}
+
+
+async def test_a_longer_rip_of_the_same_title_keeps_the_song(serve_music, music):
+    path = make_audio(music / "1.mp3", **TAGS)
+    before = await column(server := await serve_music(), "id")
+    make_audio(path, 12, seed=9, **TAGS | {"album": "Album (Remaster)"})
+    await server.scan()
+    assert await column(server, "id") == before
+
+
+async def test_a_flac_takes_over_from_an_mp3_whose_tags_were_edited_here(serve_music, music):
+    path = make_audio(music / "MP3/1.mp3", **TAGS)
+    [id] = (await column(server := await serve_music(), "id")).values()
+    await server.call(f"PUT /songs/{id}/tags", {"title": "Mended"})
+    path.unlink()
+    make_audio(music / "FLAC/a.flac", **TAGS | {"title": "Mended"})
+    await server.scan()
+    assert await column(server, "id") == {"a.flac": id}

@@ -28,10 +28,10 @@ async def music_folders(call: Call, user: User | None = None) -> dict[int, bytes
     """Those that the caller sees, or another user."""
     user = user or call.user
     scanner = call.ctx.services.find(MUSIC_FOLDERS)
-    chosen = scanner and list(map(os.fsencode, await scanner.roots()))
+    chosen = list(map(os.fsencode, await scanner.roots())) if scanner else None
 
     def read() -> list[bytes]:
-        local = library.roots(user.viewer) if chosen is None else chosen
+        local = list(library.roots(user.viewer)) if chosen is None else chosen
         return [*filter(user.limits.allow_folder, local), *[b""] * has_remote_songs(user.viewer)]
 
     return {ids.music_folder_id(root): root for root in await call.read(read)}

@@ -1,0 +1,90 @@
+"""A song whose file goes after a scan has already found the file that was made from it."""
+
+import shutil
+
+import pytest
+
+from plugins.cue import support as cue
+from plugins.scanner.support import column
+from soundpost.testing import make_audio
+from support.belongings import CHERISHED, belongings, cherish
+
+
+def album(folder, format="mp3", tracks=3, seed=0, **tags):
+    for n in range(1, tracks + 1):
+        said = {"title": f"Song {n}", "artist": "Band", "album": "Album", "tracknumber": str(n)}
+        make_audio(folder / f"{n}.{format}", seed=seed + n, **said | tags)
+
+
+async def paths(server):
+    songs = (await server.call("GET /songs", limit=0))["songs"]
+    return {song["id"]: song["file_path"] for song in songs}
+
+
+async def test_music_that_is_copied_to_a_new_disk_before_the_old_goes(serve_music, music):
+    album(music / "Album", tracks=2)
+    make_audio(music / "loose.mp3", seed=7)
+    server = await serve_music()
+    ids, albums = await column(server, "id"), await column(server, "album_id")
+    await cherish(server, ids["1.mp3"])
+    new = shutil.copytree(music, music.with_name("new"))
+    for folders in ([music, new], [new]):
+        await server.configure({"scanner.folders": list(map(str, folders))})
+        await server.scan()
+    assert (await column(server, "id"), await column(server, "album_id")) == (ids, albums)
+    assert all(path.startswith(f"{new}/") for path in (await paths(server)).values())
+    assert await belongings(server, ids["1.mp3"]) == CHERISHED
+    assert (await server.call("GET /albums"))["total"] == 2
+
+
+async def test_an_unplugged_disks_songs_are_not_merged_with_their_twins(serve_music, music):
+    album(music / "Album")
+    other = shutil.copytree(music, music.with_name("other"))
+    server = await serve_music(settings={"scanner.folders": [str(music), str(other)]})
+    before, away = await paths(server), other.rename(music.with_name("away"))
+    await server.scan()
+    away.rename(other)
+    await server.scan()
+    assert await paths(server) == before
+
+
+@pytest.mark.parametrize(
+    ("tracks", "tags", "follows"),
+    [(3, {}, True), (2, {}, False), (3, {"album": "Hits"}, False)],
+    ids=["an album", "too few to be sure", "another album"],
+)
+async def test_files_that_are_converted_before_the_old_go(
+    serve_music, music, tracks, tags, follows
+):
+    album(music / "MP3", tracks=tracks)
+    ids = set((await column(server := await serve_music(), "id")).values())
+    album(music / "FLAC", "flac", tracks, **tags)
+    await server.scan()
+    shutil.rmtree(music / "MP3")
+    await server.scan()
+    now = set((await column(server, "id")).values())
+    assert now == ids if follows else now.isdisjoint(ids)
+
+
+async def test_the_same_audio_on_another_album_is_another_song(serve_music, music):
+    album(music / "Album", tracks=1)
+    album(music / "Hits", tracks=1, album="Hits")
+    server = await serve_music()
+    [old] = [id for id, path in (await paths(server)).items() if "Album" in path]
+    shutil.rmtree(music / "Album")
+    await server.scan()
+    await server.call(f"GET /songs/{old}", status=404)
+
+
+async def test_a_cd_image_that_is_cut_into_tracks(serve_music, music):
+    image = cue.rip(music / "Rip")
+    songs = await cue.songs(server := await serve_music())
+    await cherish(server, songs["Flow"].id)
+    for title, song in songs.items():
+        tags = {"artist": song.artist, "album": song.album, "tracknumber": str(song.track)}
+        make_audio(image.with_name(f"{title}.flac"), song.duration, title=title, **tags)
+    image.unlink()
+    image.with_suffix(".cue").unlink()
+    await server.scan()
+    assert await column(server, "id") == {f"{title}.flac": song.id for title, song in songs.items()}
+    assert await belongings(server, songs["Flow"].id) == CHERISHED
