@@ -1,7 +1,7 @@
 """What each user has played, and is going to. Everything here runs inside a transaction."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
@@ -168,6 +168,14 @@ def save_queue(viewer: Viewer, new: Queue) -> None:
     QueueRow.discard(viewer.user_id)
     values = asdict(new) | {"song_ids": " ".join(map(str, new.song_ids))}
     QueueRow.insert(user_id=viewer.user_id, **values).execute()
+
+
+def requeue(ids: Collection[int], song_id: int) -> None:
+    """Before ids stop standing for a song, put its own in their places in each queue."""
+    new = dict.fromkeys(map(str, ids), str(song_id))
+    for user, saved in raw_rows(QueueRow.select(QueueRow.user, QueueRow.song_ids)):
+        if (text := " ".join(new.get(id, id) for id in saved.split())) != saved:
+            QueueRow.update(song_ids=text).where(QueueRow.user == user).execute()
 
 
 def _ids_now(viewer: Viewer, ids: Sequence[int], *, with_missing: bool) -> dict[int, int]:

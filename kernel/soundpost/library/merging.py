@@ -79,7 +79,7 @@ def _repoint(table: str, column: str, old: int, new: int) -> None:
 
 
 def hand_on_album_marks(albums: Mapping[int, int]) -> None:
-    """An album whose last song was merged into its namesake leaves that its stars and ratings."""
+    """An album whose last song was merged into another edition leaves that one its marks."""
     for old, new in albums.items():
         if not AlbumRow.select().where(AlbumRow.id == old).exists():
             succeed_album(old, new)

@@ -10,7 +10,16 @@ from typing import Any, Self
 from peewee import chunked
 
 from soundpost.errors import Invalid, NotFound
-from soundpost.library import audiences, counting, merging, query, revisions, rows, scopes
+from soundpost.library import (
+    audiences,
+    counting,
+    listening,
+    merging,
+    query,
+    revisions,
+    rows,
+    scopes,
+)
 from soundpost.library.credits import renamings
 from soundpost.library.criteria import Where
 from soundpost.library.derive import SAID_OF_LYRICS, Row, complete_song, digest_of, said_of, tidied
@@ -233,7 +242,8 @@ class Writer:
         for song in others:
             self._places.update((_place(song), _place(kept)))
             self._thinned.add(song["album_id"])
-            if song["album_id"] and kept["album_id"] and song["sort_album"] == kept["sort_album"]:
+            name, longer = sorted((song["sort_album"], kept["sort_album"]), key=len)
+            if song["album_id"] and kept["album_id"] and longer.startswith(name):  # `X (Remaster)`
                 self._merged_albums[song["album_id"]] = kept["album_id"]
         if others:
             counting.before_change("song", wanted)
@@ -247,27 +257,40 @@ class Writer:
         self._refresh({copy["song_id"]: {"lead_id": copy_id} for copy in copies})
 
     def split(self, copy_id: int) -> int:
-        """Make a copy a song of its own, and return that song's id. Marks and plays stay behind."""
+        """Make a copy a song of its own, and return that song's id.
+
+        Marks, plays and edits stay with the song's id, and that with the copy that gives its names.
+        """
         if not (found := rows.read(CopyRow, "id", [copy_id])):
             raise NotFound(f"There is no copy {copy_id}")
-        [copy], song_id = found, found[0]["song_id"]
-        own = [c["id"] for c in rows.read(CopyRow, "song_id", [song_id]) if c["status"] == "own"]
-        if copy_id not in own:
+        [copy], [song] = found, rows.read(SongRow, "id", [found[0]["song_id"]])
+        own = [
+            each for each in rows.read(CopyRow, "song_id", [song["id"]]) if each["status"] == "own"
+        ]
+        if copy not in own:
             raise Invalid(f"Copy {copy_id} is a substitute, and not one of the song's own")
         if len(own) == 1:
             raise Invalid(f"Copy {copy_id} is the only one of its song")
-        # It gets back the id that it had before a merge, which apps may still hold.
-        had_one = query.merged_ids([copy_id]).get(copy_id) == song_id
-        id = copy_id if had_one else _new_ids(1)[0]
+        if copy_id != song["lead_id"] or copy["missing"]:
+            return self._part_from(song["id"], [copy])
+        self._part_from(song["id"], [each for each in own if each != copy])
+        return int(song["id"])
+
+    def _part_from(self, song_id: int, copies: Sequence[Row]) -> int:
+        """The copies get back the ids that they had before a merge, which apps may still hold."""
+        merged = query.merged_ids(copy["id"] for copy in copies)
+        old_ids = sorted(id for id in merged if merged[id] == song_id)
+        id, *others = old_ids or _new_ids(1)
         counting.before_change("song", [song_id, id])
-        AliasRow.discard(id)
-        song = complete_song(
-            rows.new_song(id, copy["added_at"]) | {"updated_at": self._now}, [copy]
-        )
+        listening.requeue(old_ids, song_id)
+        rows.delete(AliasRow.id, old_ids)
+        blank = rows.new_song(id, min(copy["added_at"] for copy in copies))
+        song = complete_song(blank | {"updated_at": self._now}, copies)
         rows.insert(SongRow, [song])
+        AliasRow.insert_rows(["id", "song_id"], [(other, id) for other in others])
         rows.index([song])
         rows.remember_credited([song])
-        rows.update(CopyRow, [(copy, copy | {"song_id": id})])
+        rows.update(CopyRow, [(copy, copy | {"song_id": id}) for copy in copies])
         audiences.assign({id: audiences.kept_for([song_id]).get(song_id)})
         self._places.add(_place(song))
         self._touched.add(id)

@@ -160,3 +160,30 @@ async def test_no_merging_and_splitting_loses_a_copy_a_play_or_an_id(kernel, add
         assert len(await kernel.songs.many(ids)) == await read(library.copies().count) == 12
         assert sum(s.play_count for s in songs) == sum(a.play_count for a in albums) == 12
         assert sum(album.song_count for album in albums) == len(songs)
+
+
+async def test_the_kept_songs_own_copy_keeps_its_id_and_edits_in_a_split(kernel, add):
+    kept, *others = await add(file("a/1.flac"), file("b/2.mp3"), file("c/3.mp3"))
+    before = await kernel.songs.edit(kept, {"title": "Mine"})
+    await merge(kernel, kept, *others)
+    assert await kernel.songs.change(lambda writer: writer.split(kept)) == kept
+    first, second, third = await kernel.songs.many([kept, *others])
+    assert (first.title, first.album_id, first.copy_id) == ("Mine", before.album_id, kept)
+    assert (second.id, third.id, second.title) == (others[0], others[0], "2.mp3")
+
+
+async def test_a_queue_stays_behind_in_a_split_as_playlists_do(kernel, add, read, write):
+    kept, other = await add(file("a/1.flac"), file("b/2.mp3"))
+    await write(lambda: library.save_queue(OWNER, library.Queue(song_ids=[other, kept])))
+    await merge(kernel, kept, other)
+    await kernel.songs.change(lambda writer: writer.split(other))
+    assert (await read(lambda: library.queue(OWNER))).song_ids == [kept, kept]
+
+
+@pytest.mark.parametrize(("name", "follows"), [("Red (Remaster)", True), ("Hits", False)])
+async def test_an_albums_star_goes_only_to_another_edition(kernel, add, write, name, follows):
+    ids = await add(file("a/1.flac", album=name), file("b/1.mp3", album="Red"))
+    kept, other = await kernel.songs.many(ids)
+    await write(lambda: library.star(OWNER, "album", [other.album_id]))
+    await merge(kernel, *ids)
+    assert bool((await kernel.songs.album(kept.album_id)).starred_at) == follows
