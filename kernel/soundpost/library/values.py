@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
@@ -17,6 +18,13 @@ T = TypeVar("T")
 SongType = Literal["local", "remote", "radio"]
 SongKind = Literal["music", "episode", "audiobook", "radio"]
 CopyStatus = Literal["own", "confirmed", "standing_in", "rejected"]
+_SERVER = re.compile(r"^(https?)://([^/?#]*@)?([^/?#]*)/?", re.IGNORECASE)
+
+
+def _in_one_spelling(server: re.Match[str]) -> str:
+    """The letter case of a login, a path or a query matters."""
+    scheme, login, host = server[1].lower(), server[2] or "", server[3].lower()
+    return f"{scheme}://{login}{host.removesuffix(':443' if scheme == 'https' else ':80')}/"
 
 
 def _digest(*parts: object) -> str:
@@ -35,9 +43,9 @@ class Source:
     @property
     def digest(self) -> str:
         """The same for two mentions of one song in one source."""
-        return (
-            _digest(self.plugin, self.key or self.source_data) if self.plugin else _digest(self.url)
-        )
+        if self.plugin:
+            return _digest(self.plugin, self.key or self.source_data)
+        return _digest(_SERVER.sub(_in_one_spelling, self.url))
 
 
 @frozen(kw_only=True)

@@ -13,7 +13,6 @@ from soundpost_plugins.imports import cleaning, old_ids
 from soundpost_plugins.imports.api import Export, Track
 from soundpost_plugins.imports.run import SONGS, Run, ids_now
 from soundpost_plugins.imports.turns import Steps
-from soundpost_plugins.songs.api import spelled_as_stored
 
 AT_ONCE = 500
 ROUNDING = 0.001  # seconds, by which a date may come back from an export
@@ -49,7 +48,6 @@ def take_links(run: Run) -> Steps[dict[str, int]]:
 
 
 def _add_links(run: Run, copies: list[dict[str, Any]]) -> list[int]:
-    copies = spelled_as_stored(copies)
     if not run.is_dry:
         return run.turns.writer.upsert(copies, update=False)
     urls = [copy["url"] for copy in copies]

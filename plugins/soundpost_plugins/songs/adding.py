@@ -19,7 +19,6 @@ from soundpost import (
     without_secrets,
 )
 from soundpost.library import Writer
-from soundpost_plugins.songs.spelling import spelled_as_stored
 
 LARGEST_BATCH = 10_000
 _PLAY_ROUTE = re.compile(r"/api/v1/songs/([0-9]{1,18})/play")
@@ -45,7 +44,7 @@ def add(writer: Writer, batch: Sequence[NewRadio], user: User, sources: list[str
         if not user.may("administrator"):
             user.require_source(copy.get("plugin", ""))
             _check_routes(copy, sources)
-    return writer.upsert(spelled_as_stored(copies), update=user.may("administrator"))
+    return writer.upsert(copies, update=user.may("administrator"))
 
 
 def _check_routes(copy: dict[str, Any], sources: list[str]) -> None:

@@ -10,7 +10,6 @@ from soundpost import (
     Context,
     Identity,
     NoSettings,
-    Song,
     Source,
     SourceError,
     checked_url,
@@ -19,7 +18,7 @@ from soundpost import (
     route,
 )
 from soundpost.library import Has, Where
-from soundpost_plugins.songs.api import SongJson, spelled_as_stored
+from soundpost_plugins.songs.api import SongJson
 
 PATIENCE = 8
 PEEKED = 256
@@ -48,14 +47,9 @@ class AddressRoutes:
         """Say whether an address is in the library, or else whether it answers. Nothing changes."""
         identity.user.require_source("")
         url = checked_url(body.url, "url")
-
-        def having_it() -> list[Song]:
-            [stored] = spelled_as_stored([{"url": url}])
-            has_it = Has("copy", Where("digest", "is", Source(url=stored["url"]).digest))
-            same = library.songs(identity.viewer).where(Where("type", "is", body.type), has_it)
-            return same.all(slice(1))
-
-        if known := await self.ctx.store.read(having_it, slow=True):
+        has_it = Has("copy", Where("digest", "is", Source(url=url).digest))
+        same = library.songs(identity.viewer).where(Where("type", "is", body.type), has_it)
+        if known := await self.ctx.store.read(lambda: same.all(slice(1))):
             return AddressVerdict(known=SongJson.of(known[0], self.ctx.services))
         try:
             async with asyncio.timeout(PATIENCE), open_url(self.ctx.http, url) as reply:

@@ -24,7 +24,6 @@ from soundpost.library import ROLES, Artist, Credit, Viewer, artist_id, fields_t
 from soundpost_plugins.metadata.api import METADATA
 from soundpost_plugins.songs.damage import damage_of as damage_of
 from soundpost_plugins.songs.files import file_identity as file_identity
-from soundpost_plugins.songs.spelling import spelled_as_stored as spelled_as_stored
 
 _SENT = fields_that_are("sent")
 _SentFields = make_class(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from soundpost import NewRadio, NotFound, Song, library, without_secrets
 from soundpost.library import Where, Writer
-from soundpost_plugins.songs.api import spelled_as_stored
 from soundpost_plugins.stream.api import PLAYER
 from soundpost_plugins.subsonic import ids, links, radio_links
 from soundpost_plugins.subsonic.call import Call, endpoint
@@ -58,9 +57,7 @@ async def create_station(call: Call) -> Document:
     ).columns()
     call.user.require_source("")
     update = call.user.may("administrator")
-    await call.ctx.songs.change(
-        lambda writer: writer.upsert(spelled_as_stored([radio]), update=update)
-    )
+    await call.ctx.songs.change(lambda writer: writer.upsert([radio], update=update))
     return {}
 
 
