@@ -107,7 +107,7 @@ def shape(kind: Any) -> str:
         return " / ".join(map(str, inner))
     if origin in (Union, UnionType):
         return " / ".join(filter(None, map(shape, inner)))
-    if origin is list:
+    if origin in (list, Iterable):
         return f"[{shape(inner[0]) or '…'}]"
     if not attrs.has(kind):
         return ""

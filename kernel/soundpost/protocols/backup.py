@@ -34,9 +34,10 @@ class BackupSongs(Protocol):
 class BackupPart:
     """One top-level key of a backup. Both functions run inside the one transaction.
 
-    `export` is told whether to include secrets, and returns JSON. `restore` takes that, returns
-    counts for the report, and raises `Invalid` to undo the whole import. Watchers of `announce`
-    hear of a restore. A `personal` part runs once for each user, who is `songs.viewer`.
+    `export` is told whether to include secrets, and returns JSON, in which a long list may be an
+    iterator. `restore` takes that, returns counts for the report, and raises `Invalid` to undo the
+    whole import. Watchers of `announce` hear of a restore. A `personal` part runs once for each
+    user, who is `songs.viewer`.
     """
 
     key: str
