@@ -13,6 +13,7 @@ from soundpost.text import fold, split_names
 
 MOST_NAMESAKES = 50
 SECONDS_APART = 2
+SECONDS_REMEASURED = 0.2  # between two programs' lengths of one file
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 # Names that say nothing: of a file on many albums, of many artists' folders, of a library's top.
 _COMMON_FILE = re.compile(r"[\d\W_]*((audio ?)?track|intro|outro|untitled)?[\d\W_]*\.\w+")
@@ -43,6 +44,14 @@ class _File(NamedTuple):
     known: FileClues
 
 
+class _Fit(NamedTuple):
+    """Whether each of these clues allows a file. An unknown one does."""
+
+    title: bool
+    size: bool
+    length: bool
+
+
 class _Branch:
     """Files that share an ending. It is split on demand, as a library may have many `01.mp3`."""
 
@@ -69,6 +78,7 @@ class SongPaths:
         fields = ["id", "file_path", "relative_path", "missing", "duration", "file_size"]
         self._rows = files.order_by("-missing").rows([*fields, "span_start", "song_id"])
         self._songs: dict[int, int] = {row[0]: row[-1] for row in self._rows}
+        self._lengths: dict[int, float] = {row[0]: row[4] for row in self._rows}
         self._exact = {_tidy(row[1]): row[0] for row in self._rows}
         self._tracks: dict[str, list[int]] = defaultdict(list)
         for row in self._rows:
@@ -78,7 +88,8 @@ class SongPaths:
     def find(self, clues: FileClues, folder: str = "") -> tuple[int | None, int]:
         """Return the one song that the clues bear out, and how many names their paths share.
 
-        A relative path starts at `folder`. The very same path counts as `EXACT`.
+        A relative path starts at `folder`. The very same path counts as `EXACT`, unless the other
+        clues show that another song has taken it.
         """
         copy, shared = self.find_copy(clues, folder)
         return copy and self._songs[copy], shared
@@ -87,10 +98,8 @@ class SongPaths:
         """Like `find`, for the id of the copy."""
         path = _resolved(clues.path, folder)
         if id := self._exact.get(path):
-            if path not in self._tracks and clues.start is None:
-                return id, self.EXACT
-            track = self._track_of(path, clues)
-            return track, self.EXACT if track else 0
+            is_divided = path in self._tracks or clues.start is not None
+            return self._confirmed(self._track_of(path, clues) if is_divided else id, clues)
         if id := self._renamed(clues):
             return id, 0
         names, branches = _names(path), [self._all]
@@ -113,6 +122,7 @@ class SongPaths:
                 )
                 for file in branch.files
                 if (shared := _shared(file.names, names)) == branch.length
+                and any(self._fit(file, clues))
             )
             if ranked and ranked[-1][0] >= 0:
                 if id := self._sole([each[3] for each in ranked if each[:3] == ranked[-1][:3]]):
@@ -120,10 +130,60 @@ class SongPaths:
                 break
         return None, 0
 
+    def is_certain(self, clues: FileClues) -> bool:
+        """Whether `find` gives the very recording, and not only what has taken its place."""
+        if not (id := self.find_copy(clues)[0]):
+            return False
+        file = self._files[id]
+        fit, song = self._fit(file, clues), file.known
+        # A title that only resembles the other may be that of the instrumental.
+        is_named = (fold(song.title), fold(song.artist)) == (fold(clues.title), fold(clues.artist))
+        return fit.length and (fit.size or (fit.title and is_named))
+
     def shared(self, copy_id: int, path: str, folder: str) -> int:
         """How many names at the end of a path are also those of a copy's."""
         file = self._files.get(copy_id)
         return _shared(file.names, _names(_resolved(path, folder))) if file else 0
+
+    def _confirmed(self, id: int | None, clues: FileClues) -> tuple[int | None, int]:
+        """The copy that is at the very path, or else the one that has left it."""
+        if id is None:
+            return self._renamed(clues), 0
+        # This spares most playlists the reading of every title.
+        if not clues.size and _is_as_long(self._lengths[id], clues, SECONDS_APART):
+            return id, self.EXACT
+        fit, song = self._fit(self._files[id], clues), self._files[id].known
+        has_names = (song.title, song.artist, song.album) == (
+            clues.title,
+            clues.artist,
+            clues.album,
+        )
+        if has_names and fit.length:
+            return id, self.EXACT
+        other = self._renamed(clues)
+        if not (other or fit.title or fit.length):
+            other = self._namesake(clues)
+        return (other or id, self.EXACT) if other or any(fit) else (None, 0)
+
+    def _fit(self, file: _File, clues: FileClues) -> _Fit:
+        song, name = file.known, file.names[-1]
+        sizes, lengths = [song.size], [song.duration]
+        if song.start is not None and clues.start is None:  # the clues may be to the whole image
+            ids = self._tracks[_tidy(song.path)]
+            tracks = [
+                f.known for f in map(self._files.__getitem__, ids) if f.missing == file.missing
+            ]
+            sizes.append(sum(track.size for track in tracks))
+            lengths.append(sum(track.duration for track in tracks))
+        label = f"{clues.artist} {clues.title}"
+        is_named = _mentions(label, song.title) or _mentions(song.title, clues.title)
+        # An untagged `01.mp3` has the title of any file that ever had its name.
+        is_number = _COMMON_FILE.fullmatch(name) and _mentions(name, clues.title)
+        title = not is_number and (is_named or fold(clues.title) in ("", fold(song.title)))
+        # Whoever knows a file's size has measured it, while a playlist's length is rounded.
+        within = SECONDS_APART if title or not clues.size else SECONDS_REMEASURED
+        length = any(_is_as_long(each, clues, within) for each in lengths)
+        return _Fit(title, not clues.size or clues.size in sizes, length)
 
     def _track_of(self, path: str, clues: FileClues) -> int | None:
         """Of a file with tracks, the one that fits best. Clues to the whole file give the first."""
@@ -151,8 +211,17 @@ class SongPaths:
     def _renamed(self, clues: FileClues) -> int | None:
         """Organising leaves nothing of a path, but the file is still the same."""
         same = self._by_tags_and_size.get(clues[2:], []) if clues.size else []
+        return self._sole_as_long(same, clues)
+
+    def _namesake(self, clues: FileClues) -> int | None:
+        """New tags may have changed the size too, and a playlist gives none."""
+        same = self._by_names.get((clues.title, clues.artist), [])
+        on_album = [file for file in same if clues.album in ("", file.known.album)]
+        return self._sole_as_long(on_album, clues)
+
+    def _sole_as_long(self, files: list[_File], clues: FileClues) -> int | None:
         return self._sole(
-            [f.id for f in same if abs(f.known.duration - clues.duration) <= SECONDS_APART]
+            [f.id for f in files if abs(f.known.duration - clues.duration) <= SECONDS_APART]
         )
 
     @cached_property
@@ -184,6 +253,17 @@ class SongPaths:
         for file in self._all.files:
             found[file.known[2:]].append(file)
         return found
+
+    @cached_property
+    def _by_names(self) -> dict[tuple[str, str], list[_File]]:
+        found: dict[tuple[str, str], list[_File]] = defaultdict(list)
+        for file in self._all.files:
+            found[file.known.title, file.known.artist].append(file)
+        return found
+
+
+def _is_as_long(length: float, clues: FileClues, within: float) -> bool:
+    return clues.duration <= 0 or not length or abs(length - clues.duration) <= within
 
 
 def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:

@@ -78,7 +78,7 @@ class Songs:
         with Writer() as writer:
             ids, created = self._find_copies(writer, [copy for each in groups for copy in each])
             waiting = iter(ids)
-            kept = [_merge(writer, list(islice(waiting, len(each)))) for each in groups]
+            kept = [self._merge(writer, each, list(islice(waiting, len(each)))) for each in groups]
         merged = library.merged_ids(filter(None, kept))
         found = [id and merged.get(id, id) for id in kept]
         matched = sum(id is not None for id in ids) - created
@@ -86,6 +86,21 @@ class Songs:
         _raise_play_counts(self.viewer, songs, found)
         self._keep_private(songs, found)
         return found
+
+    def _merge(
+        self, writer: Writer, copies: Sequence[CopyEntry], ids: Sequence[int | None]
+    ) -> int | None:
+        """Make one song of those of its copies that are here for certain."""
+        found = [(copy, id) for copy, id in zip(copies, ids, strict=True) if id]
+        if len({id for _, id in found}) > 1:
+            certain = [
+                (copy, id)
+                for copy, id in found
+                if copy.type != "local" or self._local.is_certain(copy.clues())
+            ]
+            found = certain or found[:1]
+        songs = list(dict.fromkeys(id for _, id in found))
+        return writer.merge(songs[0], songs[1:]) if len(songs) > 1 else next(iter(songs), None)
 
     def _keep_private(self, songs: Sequence[SongEntry], ids: Sequence[int | None]) -> None:
         """Whoever has a song here already keeps it."""
@@ -124,12 +139,6 @@ class Songs:
     def without_password(self) -> int:
         """How many songs were added with an address that has lost its password."""
         return self._remote.without_password
-
-
-def _merge(writer: Writer, ids: Sequence[int | None]) -> int | None:
-    """Make one song of those of its copies that are here."""
-    found = list(dict.fromkeys(filter(None, ids)))
-    return writer.merge(found[0], found[1:]) if len(found) > 1 else next(iter(found), None)
 
 
 def _raise_play_counts(

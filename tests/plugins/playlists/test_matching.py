@@ -75,3 +75,11 @@ async def test_a_stored_match_is_judged_again_but_a_moved_song_stays(serve_music
     )
     await server.scan()
     assert await contents(server) == {"Mix": ["Moved"]}
+
+
+async def test_a_path_gives_way_to_the_song_that_the_line_describes(serve_music, music):
+    make_audio(music / "A/01.mp3", 12, title="Beta", artist="Ann")
+    make_audio(music / "A/03.mp3", 3, title="Alpha", artist="Ann")
+    lines = ["3,Ann - Alpha", "3,Ann - Beta", "12,Ann - Alpha", "99,Nobody - Nothing"]
+    (music / "Mix.m3u").write_text("".join(f"#EXTINF:{info}\nA/01.mp3\n" for info in lines))
+    assert await contents(await serve_music()) == {"Mix": ["Alpha", "Beta", "Beta", "Beta"]}
