@@ -28,6 +28,7 @@ from soundpost_plugins.books.chapters import ChapterJson, Contents
 from soundpost_plugins.books.progress import Progress
 
 LATEST_POSITION = 10**7
+DISK_SECONDS = 10  # for which a frozen share may hold up a command
 
 
 def _check_not_blank(entries: list[str]) -> None:
@@ -114,6 +115,12 @@ class Books:
         self._marking = asyncio.Lock()
 
     @hookimpl
+    async def on_started(self) -> None:
+        """No server may have seen the setting change, and a command has no `background`."""
+        if not self.ctx.serving:
+            await self._mark(patience=DISK_SECONDS)
+
+    @hookimpl
     async def background(self) -> None:
         await self._mark()
 
@@ -126,12 +133,13 @@ class Books:
     async def on_scan_finished(self) -> None:
         await self._mark()
 
-    async def _mark(self) -> None:
+    async def _mark(self, patience: float | None = None) -> None:
         if not (scanner := self.ctx.services.find(MUSIC_FOLDERS)):
             return
         async with self._marking:
-            roots = await scanner.roots()
-            starts = await in_thread(folders.prefixes, self.ctx.settings.folders, roots)
+            async with asyncio.timeout(patience):
+                roots = await scanner.roots() if self.ctx.settings.folders else []
+                starts = await in_thread(folders.prefixes, self.ctx.settings.folders, roots)
             if changes := await self.ctx.store.read(lambda: folders.changes(starts), slow=True):
                 await self.ctx.songs.change(lambda writer: writer.update_copies(changes))
 

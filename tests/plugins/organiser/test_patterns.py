@@ -73,3 +73,12 @@ async def test_a_pattern_leaves_books_in_their_folder_and_keeps_sides(serve_musi
     await server.scan()
     await by_pattern(server)
     assert set(tree(music)) == {"Books/1.mp3", "Bo/LP/B2 Tide.flac"}
+
+
+async def test_a_command_knows_the_books_that_were_marked_since_the_scan(cli, music):
+    make_audio(music / "Books/1.mp3", title="Chapter", artist="Ada", album="Voyage")
+    await cli.run("scan", music)
+    for folders, place in (('["Books"]', "Books/1.mp3"), ("[]", "Voyage/Chapter.mp3")):
+        await cli.run("config", "set", "books.folders", folders)
+        await cli.run("organize", "{album}/{title}")
+        assert set(tree(music)) == {place}
