@@ -91,10 +91,14 @@ class Planner:
             companions.append(Companion(sheet, beside, shared=os.path.islink(sheet)))
         return Move(copy.id, root, source, target, companions)
 
-    def settle(self, copy: Copy, move: Move | None) -> str:
-        """Where a file is by now. One with tracks goes where the first of them has put it."""
-        place = move.target if move else str(copy.path)
-        return place if copy.span_start is None else self._images.setdefault(str(copy.path), place)
+    def settle(self, copy: Copy, move: Move | None) -> None:
+        """A file with tracks stays where the first of them to be planned has put it."""
+        if copy.span_start is not None:
+            self._images.setdefault(str(copy.path), move.target if move else str(copy.path))
+
+    def place_of(self, copy: Copy) -> str:
+        """Where a file is by now, if only other tracks can have moved it."""
+        return self._images.get(str(copy.path), str(copy.path))
 
     def assume(self, move: Move) -> None:
         """Plan from now on as if this move has been made."""

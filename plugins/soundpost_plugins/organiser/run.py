@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import attrs
@@ -11,7 +12,7 @@ from soundpost.library import Copy
 from soundpost_plugins.organiser.move import Move
 from soundpost_plugins.organiser.mover import Mover
 from soundpost_plugins.organiser.planner import Pictured, Planner
-from soundpost_plugins.organiser.targets import Rule, files_of, targets_of
+from soundpost_plugins.organiser.targets import Rule, files_of, strays_among, targets_of
 from soundpost_plugins.scanner.api import picture_folders, uninterrupted
 
 SONGS_AT_ONCE = 500
@@ -32,7 +33,7 @@ class Result:
 class Step(NamedTuple):
     song: Song
     file: Copy
-    target: str
+    target: str | None  # None for a track that has no say in where its image goes
 
 
 def _pictured_albums() -> dict[int | None, Pictured]:
@@ -78,7 +79,7 @@ class Run:
         waiting: list[Step] = []
         for start in range(0, len(ids), SONGS_AT_ONCE):  # other queries get a turn in between
             waiting += await self._steps(ids[start : start + SONGS_AT_ONCE], rule)
-        waiting.sort(key=lambda step: step.song.album_id or 0)
+        waiting.sort(key=lambda step: (step.target is None, step.song.album_id or 0))
         self.job.done, self.job.total = len(self.results), len(self.results) + len(waiting)
 
         async def take(step: Step) -> Result:
@@ -103,12 +104,14 @@ class Run:
         songs = [song for song in await self.ctx.songs.many(ids) if song.id in ids]
         for id in set(ids).difference(song.id for song in songs):
             self.results[id, 0] = Result(id=id, status="error", error=f"There is no song {id}")
+        owned = await self.ctx.store.read(lambda: files_of(songs))
+        strays = await self.ctx.store.read(lambda: strays_among(chain(*owned)))
         steps = []
-        for song, files in zip(
-            songs, await self.ctx.store.read(lambda: files_of(songs)), strict=True
-        ):
+        for song, files in zip(songs, owned, strict=True):
+            steps += [Step(song, file, None) for file in files if file.id in strays]
             try:
-                steps += [Step(song, *each) for each in targets_of(song, files, rule)]
+                if (own := [file for file in files if file.id not in strays]) or not files:
+                    steps += [Step(song, *each) for each in targets_of(song, own, rule)]
             except Invalid as error:
                 self.results[song.id, 0] = Result(
                     id=song.id, status="error", old_path=song.file_path, error=str(error)
@@ -119,6 +122,8 @@ class Run:
         self, step: Step, pictured: Pictured | None, planner: Planner, mover: Mover | None
     ) -> Result:
         result = Result(id=step.song.id, status="skip", old_path=step.file.file_path)
+        if step.target is None:
+            return _ending_at(planner.place_of(step.file), step.file, result)
         try:
             move = await in_thread(planner.plan, step.file, step.target, pictured)
             shown = self.preview and self.preview.results.get((step.song.id, step.file.id), result)
@@ -134,7 +139,12 @@ class Run:
             planner.assume(move)
             if mover:
                 self.moves.append(move)
-        if (place := planner.settle(step.file, move)) == str(step.file.path):
-            return attrs.evolve(result, new_path=result.old_path)
-        new_path = display_path(place)
-        return attrs.evolve(result, status="ok", new_path=new_path, warning="; ".join(problems))
+        planner.settle(step.file, move)
+        result = attrs.evolve(result, warning="; ".join(problems))
+        return _ending_at(move.target if move else planner.place_of(step.file), step.file, result)
+
+
+def _ending_at(place: str, file: Copy, result: Result) -> Result:
+    if place == str(file.path):
+        return attrs.evolve(result, new_path=result.old_path)
+    return attrs.evolve(result, status="ok", new_path=display_path(place))

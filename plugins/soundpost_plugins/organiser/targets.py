@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from soundpost import Context, Invalid, Song, library
-from soundpost.library import Copy
+from soundpost import Context, Invalid, Song, library, same_name
+from soundpost.library import Copy, Where
 from soundpost_plugins.organiser.names import safe_name
 from soundpost_plugins.organiser.pattern import Pattern
 from soundpost_plugins.scanner.api import comparable, file_title, own_files
@@ -23,6 +23,29 @@ def files_of(songs: Sequence[Song]) -> list[list[Copy]]:
     playing = {song.copy_id for song in songs}
     present = ([f for f in found[song.id] if not f.missing] or found[song.id] for song in songs)
     return [sorted(files, key=lambda file: file.id not in playing) for files in present]
+
+
+def strays_among(files: Iterable[Copy]) -> set[int]:
+    """The tracks that were merged or edited onto another album than their image's.
+
+    That is the album which most of its tracks give their names to, or else which bears their
+    album's name. It runs in the store.
+    """
+    tracks = library.copies().where(Where("span_start", "is_set"), Where("status", "is", "own"))
+    paths = {file.file_path for file in files if file.span_start is not None}
+    found = tracks.load(sorted(id for (id,) in tracks.rows_among("file_path", paths, ["id"])))
+    fields = ["id", "lead_id", "album_id", "album"]
+    rows = library.songs().with_missing().rows_of({track.song_id for track in found}, fields)
+    songs = {id: rest for id, *rest in rows}
+    votes: dict[str, dict[int, tuple[int, int]]] = defaultdict(dict)
+    for track in found:
+        lead, album_id, album = songs[track.song_id]
+        is_lead, is_named = lead == track.id, same_name(album, track.fields.get("album", ""))
+        if is_lead or is_named:
+            leads, named = votes[track.file_path].get(album_id, (0, 0))
+            votes[track.file_path][album_id] = leads + is_lead, named + is_named
+    homes = {path: max(albums, key=albums.__getitem__) for path, albums in votes.items()}
+    return {track.id for track in found if songs[track.song_id][1] != homes.get(track.file_path)}
 
 
 def targets_of(song: Song, files: Sequence[Copy], rule: Rule) -> list[tuple[Copy, str]]:
