@@ -1,6 +1,9 @@
 """The `listening` part of a backup. Everything here runs inside the backup's transaction."""
 
+import posixpath
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from operator import attrgetter
 from typing import Any
 
@@ -8,7 +11,7 @@ from attrs import Factory, asdict, evolve, fields_dict, frozen
 from peewee import chunked
 
 from soundpost import PIECE, BackupSongs, Invalid, library, structure
-from soundpost.library import Mark, MarkKind, Play, PlayKind
+from soundpost.library import Mark, MarkKind, Play, PlayKind, Where
 from soundpost_plugins.backup.api import lazy_entries
 from soundpost_plugins.listening.api import every_play
 from soundpost_plugins.listening.marks import BEST_RATING
@@ -22,10 +25,14 @@ _KIND_OF = attrgetter(*fields_dict(Play).keys() - {"song_id", "played_at"})
 
 @frozen(kw_only=True)
 class SavedMark:
-    """It is on a `song`, on the `album` that a song is on, or on an `artist`."""
+    """It is on a `song`, on the `album` that a song is on, or on an `artist`.
+
+    `other_songs` are the rest of that album. Older files lack them.
+    """
 
     song: Entry | None = None
     album: Entry | None = None
+    other_songs: list[Entry] | None = None
     artist: str = ""
     starred_at: float | None = None
     star_order: int = 0
@@ -98,21 +105,31 @@ def _marks(songs: BackupSongs) -> Iterator[dict[str, Any]]:
         marks = library.marks(songs.viewer, kind)
         marks = {id: m for id, m in marks.items() if m.starred_at is not None or m.rating}
         for ids in chunked(sorted(marks, key=lambda id: (marks[id].star_order, id)), PIECE):
-            subjects = _subjects(kind, ids, songs)
-            for id, mark in ((id, marks[id]) for id in ids if id in subjects):
+            for id, subject in _subjects(kind, ids, songs):
+                mark = marks[id]
                 stars = {"starred_at": mark.starred_at, "star_order": mark.star_order}
                 rating = {"rating": mark.rating, "rated_at": mark.rated_at}
-                yield {kind: subjects[id], **stars, **rating}
+                yield {**subject, **stars, **rating}
 
 
-def _subjects(kind: MarkKind, ids: list[int], songs: BackupSongs) -> dict[int, Any]:
-    """What names each of those that still exist: an artist's name, or else a song."""
+def _subjects(kind: MarkKind, ids: list[int], songs: BackupSongs) -> Iterator[tuple[int, Entry]]:
+    """What names each of those that still exist, in order: an artist's name, or else songs."""
+    everything = library.songs().with_missing()
     if kind == "artist":
-        return dict(library.artists().with_missing().rows_of(ids, ["id", "name"]))
-    field = "id" if kind == "song" else "album_id"
-    rows = library.songs().with_missing().rows_among(field, ids, ["missing", "id", field])
-    first = {id: song for _, song, id in sorted(rows, reverse=True)}
-    return dict(zip(first, songs.entries(first.values()), strict=True))
+        for id, name in library.artists().with_missing().rows_of(ids, ["id", "name"]):
+            yield id, {"artist": name}
+    elif kind == "song":
+        here = [id for (id,) in everything.rows_of(ids, ["id"])]
+        yield from zip(here, ({"song": entry} for entry in songs.entries(here)), strict=True)
+    else:
+        on_album = defaultdict(list)
+        rows = everything.rows_among("album_id", ids, ["missing", "id", "album_id"])
+        for missing, song, id in sorted(rows):
+            if not (missing and id in on_album):  # an import would only report it as not found
+                on_album[id].append(song)
+        for id in filter(on_album.__contains__, ids):
+            first, *others = songs.entries(on_album[id])
+            yield id, {"album": first, "other_songs": others}
 
 
 def _bookmarks(songs: BackupSongs) -> list[dict[str, Any]]:
@@ -178,13 +195,11 @@ def _restore_marks(saved: list[SavedMark], songs: BackupSongs) -> int:
     """New stars go last, in their saved order. A saved rating replaces the one here."""
     saved = sorted(saved, key=lambda mark: (mark.star_order, mark.starred_at or 0))
     of_songs, of_albums = [m for m in saved if m.song], [m for m in saved if m.album]
-    on_albums = songs.find([mark.album for mark in of_albums])
+    albums = _find_albums(of_albums, songs)
     marked = songs.find([mark.song for mark in of_songs])
-    everything = library.songs().with_missing()
-    albums = dict(everything.rows_of(filter(None, on_albums), ["id", "album_id"]))
     found: dict[MarkKind, list[tuple[int | None, SavedMark]]] = {
         "song": list(zip(marked, of_songs, strict=True)),
-        "album": list(zip(map(albums.get, on_albums), of_albums, strict=True)),
+        "album": list(zip(albums, of_albums, strict=True)),
         "artist": [(library.artist_id(mark.artist), mark) for mark in saved if mark.artist],
     }
     restored = 0
@@ -197,6 +212,32 @@ def _restore_marks(saved: list[SavedMark], songs: BackupSongs) -> int:
         library.change_marks(songs.viewer, kind, ratings)
         restored += len(stars.keys() | ratings.keys())
     return restored
+
+
+def _find_albums(saved: list[SavedMark], songs: BackupSongs) -> list[int | None]:
+    """For each, the album that most of its songs are on now."""
+    groups = [[mark.album, *(mark.other_songs or ())] for mark in saved]
+    ids = songs.find([entry for group in groups for entry in group])
+    albums = dict(library.songs().with_missing().rows_of(filter(None, ids), ["id", "album_id"]))
+    waiting, found = map(albums.get, ids), list[int | None]()
+    for mark, group in zip(saved, groups, strict=True):
+        if votes := Counter(filter(None, islice(waiting, len(group)))):
+            found.append(votes.most_common(1)[0][0])
+        else:
+            found.append(_album_named(mark.album or {}) if mark.other_songs is None else None)
+    return found
+
+
+def _album_named(song: Entry) -> int | None:
+    """The only album that has the name of a lost song's, and its folder or else its artist."""
+    if not song.get("album"):
+        return None
+    namesakes = library.songs().where(Where("album", "is", song["album"]))
+    rows = namesakes.rows(["album_id", "file_path", "artist"])
+    folder = posixpath.dirname(song.get("file_path") or "")
+    ids = {id for id, path, _ in rows if folder and posixpath.dirname(path) == folder}
+    ids = ids or {id for id, _, artist in rows if artist and artist == song.get("artist")}
+    return ids.pop() if len(ids) == 1 else None
 
 
 def _restore_bookmarks(saved: list[SavedBookmark], songs: BackupSongs) -> int:
