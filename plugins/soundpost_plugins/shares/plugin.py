@@ -10,7 +10,7 @@ from soundpost_plugins.shares.api import SHARES
 from soundpost_plugins.shares.page import PageRoutes
 from soundpost_plugins.shares.routes import ShareRoutes
 from soundpost_plugins.shares.service import ShareService
-from soundpost_plugins.shares.tables import SharedSong, ShareRow
+from soundpost_plugins.shares.tables import SharedSong, ShareRow, follow_with_tracks
 from soundpost_plugins.shares.visiting import VisitorRoutes
 from soundpost_plugins.shares.visitors import Visitors
 
@@ -48,6 +48,10 @@ class Sharing(ShareRoutes, VisitorRoutes, PageRoutes):
     async def stop(self) -> None:
         for id in self.visitors.share_ids:
             self.visitors.hang_up(id)
+
+    @hookimpl
+    async def on_song_divided(self, song_ids: list[int]) -> None:
+        await self.ctx.store.write(lambda: follow_with_tracks(song_ids))
 
     @hookimpl
     async def backup_part(self) -> BackupPart:

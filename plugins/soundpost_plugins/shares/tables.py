@@ -13,6 +13,7 @@ from peewee import (
 )
 
 from soundpost import Counter, SongRow, Table, UserRow, raw_rows
+from soundpost_plugins.shares.api import MOST_SONGS
 
 
 class ShareRow(Table):
@@ -51,8 +52,25 @@ class SharedSong(Table):
 def add_share(song_ids: Sequence[int], token: str = "", **columns: Any) -> ShareRow:
     token = token or secrets.token_hex(16)  # no punctuation, at which a chat app would cut a link
     row: ShareRow = ShareRow.create(id=Counter.advance("shares.id"), token=token, **columns)
-    SharedSong.insert_rows(["share_id", "song_id"], [(row.id, id) for id in song_ids])
+    _add_songs(row.id, song_ids)
     return row
+
+
+def follow_with_tracks(song_ids: Sequence[int]) -> None:
+    """Put a divided song's tracks in its place in each link, as far as the link has room."""
+    first, *others = song_ids
+    holding = SharedSong.select(SharedSong.share).where(SharedSong.song == first).distinct()
+    for (share_id,) in list(raw_rows(holding)):
+        old, new = songs_of(share_id), []
+        room = max(MOST_SONGS - len(old), 0) // old.count(first)
+        for id in old:
+            new += [id, *others[:room]] if id == first else [id]
+        SharedSong.delete().where(SharedSong.share == share_id).execute()
+        _add_songs(share_id, new)
+
+
+def _add_songs(share_id: int, song_ids: Sequence[int]) -> None:
+    SharedSong.insert_rows(["share_id", "song_id"], [(share_id, id) for id in song_ids])
 
 
 def songs_of(share_id: int) -> list[int]:
