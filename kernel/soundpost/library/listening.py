@@ -147,12 +147,12 @@ def drop_plays(viewer: Viewer, context: Context, limit: int) -> int:
     return int(PlayRow.delete().where(PlayRow.id.in_(some)).execute())
 
 
-def queue(viewer: Viewer) -> Queue:
+def queue(viewer: Viewer, *, with_missing: bool = False) -> Queue:
     """The saved queue, without the songs that have gone since."""
     if not (row := QueueRow.get_or_none(user_id=viewer.user_id)):
         return Queue(song_ids=[])
     saved = list(map(int, row.song_ids.split()))
-    ids = _ids_now(viewer, saved, with_missing=False)
+    ids = _ids_now(viewer, saved, with_missing=with_missing)
     present = [ids[id] for id in saved if id in ids]
     is_there = bool(saved) and saved[row.current] in ids
     return Queue(

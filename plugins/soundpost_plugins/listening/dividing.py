@@ -29,7 +29,7 @@ def _hand_on_marks(viewer: Viewer, song_ids: Sequence[int]) -> None:
 
 
 def _hand_on_queue(viewer: Viewer, song_ids: Sequence[int]) -> None:
-    queue, first = library.queue(viewer), song_ids[0]
+    queue, first = library.queue(viewer, with_missing=True), song_ids[0]
     if first not in queue.song_ids:
         return
     places = [song_ids if id == first else [id] for id in queue.song_ids]
