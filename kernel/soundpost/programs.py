@@ -20,7 +20,7 @@ from subprocess import DEVNULL, PIPE
 from typing import IO, Any
 
 from soundpost.errors import Invalid
-from soundpost.threads import in_thread, start_in_thread
+from soundpost.threads import in_own_thread, in_thread
 
 if sys.platform == "win32":
     from asyncio.windows_utils import Popen  # whose pipes the loop can watch
@@ -53,7 +53,7 @@ class _Process(AsyncExitStack):
 
     async def start(self, command: Sequence[str], **options: Any) -> Popen[bytes]:
         """Not asyncio's way, since a start hangs while a file on a frozen FUSE share is open."""
-        starting = start_in_thread(lambda: Popen[bytes](command, 0, stdout=PIPE, **options))
+        starting = in_own_thread(lambda: Popen[bytes](command, 0, stdout=PIPE, **options))
         try:
             process: Popen[bytes] = await asyncio.wrap_future(starting)
         except asyncio.CancelledError:
@@ -67,7 +67,7 @@ class _Process(AsyncExitStack):
 
     async def _wait_for_end(self, process: Popen[bytes]) -> None:
         """Not sooner, since only until then does its id stand for its group of children."""
-        ended = asyncio.wrap_future(start_in_thread(process.wait))
+        ended = asyncio.wrap_future(in_own_thread(process.wait))
         try:
             await asyncio.wait([ended, *self._tasks], timeout=KILL_WAIT)
         finally:
@@ -109,7 +109,7 @@ def _kill(process: Popen[bytes]) -> None:
 def _abandon(starting: Future[Popen[bytes]]) -> None:
     if not (starting.cancelled() or starting.exception()):
         _kill(starting.result())
-        start_in_thread(starting.result().communicate)
+        in_own_thread(starting.result().communicate)
 
 
 @asynccontextmanager

@@ -5,14 +5,13 @@ import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from soundpost.database import Database
 from soundpost.database.copying import copy_tables
-from soundpost.database.priority import AFTER_A_LOOKUP, ReadBatches, WorkGate
+from soundpost.database.priority import AFTER_A_LOOKUP, Batches, WorkGate
 from soundpost.errors import Invalid, Unavailable
 from soundpost.files import explain
 from soundpost.migrations import Migration, migrate
@@ -39,12 +38,10 @@ class Store:
         """Long work waits here between its steps, so that requests are not slowed."""
         self._database = database
         # One thread answers short reads faster than several do, as they would fight for the GIL.
-        self._writer, self._finder, self._reader, self._slow_reader = (
-            ThreadPoolExecutor(1, f"store-{name}", self._enter_thread, (name,))
-            for name in ("write", "find", "read", "slow")
-        )
-        self._lookups = ReadBatches(self._finder, self.lulls, AFTER_A_LOOKUP)
-        self._short_reads = ReadBatches(self._reader, self.lulls)
+        self._reader = Batches(self._thread("read"), self.lulls)
+        self._finder = Batches(self._thread("find"), self.lulls, AFTER_A_LOOKUP)
+        self._slow_reader = Batches(self._thread("slow", gives_way=True))
+        self._writer = Batches(self._thread("write", gives_way=True))
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
         self._untold: set[str] = set()
@@ -52,14 +49,12 @@ class Store:
 
     async def read(self, function: Callable[[], T], *, slow: bool = False) -> T:
         """Read from one snapshot. Pass `slow` for a long read, so that short ones need not wait."""
-        reading = partial(self._snapshot_read, function)
-        if slow:
-            return await self._run(self._slow_reader, reading)
-        return await self._outcome(self._short_reads.submit(reading))
+        reader = self._slow_reader if slow else self._reader
+        return await self._run(reader, self._snapshot_read, function)
 
     async def look_up(self, function: Callable[[], T]) -> T:
         """Read a few rows by their keys, on a thread where no search or list can come first."""
-        return await self._outcome(self._lookups.submit(partial(self._snapshot_read, function)))
+        return await self._run(self._finder, self._snapshot_read, function)
 
     def in_pieces(self, keys: Sequence[K], load: Callable[[Sequence[K]], list[T]]) -> Iterable[T]:
         """Inside a read, make a list for a reply. A long one is loaded as the reply is sent."""
@@ -99,36 +94,27 @@ class Store:
         await self.tell_watchers(topic)
         return result
 
-    def _enter_thread(self, name: str) -> None:
-        current.database = self._database
-        current.lulls = self.lulls if name in ("write", "slow") else None
+    def _thread(self, name: str, *, gives_way: bool = False) -> ThreadPoolExecutor:
+        def enter() -> None:
+            current.database, current.lulls = self._database, self.lulls if gives_way else None
+
+        return ThreadPoolExecutor(1, f"store-{name}", enter)
 
     def _snapshot_read(self, function: Callable[[], T]) -> T:
         current.answers = {}
-        return self._transaction(self._database.reading, function)
+        with self._database.reading():
+            return function()
 
     def _counted_write(self, function: Callable[[], T]) -> T:
         try:
-            return self._transaction(self._database.writing, function)
+            with self._database.writing():
+                return function()
         finally:
             self.writes += 1
 
-    def _transaction(
-        self, kind: Callable[[], AbstractContextManager[Any]], function: Callable[[], T]
-    ) -> T:
-        with kind():
-            try:
-                return function()
-            except StopIteration as error:  # a future cannot carry it, and would never resolve
-                raise RuntimeError(repr(error)) from error
-
-    async def _run(self, thread: ThreadPoolExecutor, function: Callable[..., T], *args: Any) -> T:
-        loop = asyncio.get_running_loop()
-        return await self._outcome(loop.run_in_executor(thread, function, *args))
-
-    async def _outcome(self, work: Awaitable[T]) -> T:
+    async def _run(self, calls: Batches, function: Callable[..., T], *args: Any) -> T:
         try:
-            return await work
+            return await calls.submit(partial(function, *args))
         except self._database.mistakes:
             raise
         except self._database.failures as error:
@@ -177,6 +163,6 @@ class Store:
         return [*changed, *untold.difference(changed)]
 
     async def close(self) -> None:
-        for thread in (self._finder, self._reader, self._slow_reader, self._writer):
-            await self._run(thread, self._database.close)
-            thread.shutdown()
+        for calls in (self._finder, self._reader, self._slow_reader, self._writer):
+            await self._run(calls, self._database.close)
+            calls.thread.shutdown()

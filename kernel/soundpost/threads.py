@@ -2,9 +2,10 @@
 
 import asyncio
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
@@ -16,18 +17,19 @@ T = TypeVar("T")
 Inbox = SimpleQueue[tuple[Future[Any], Callable[[], Any]]]
 ENTRIES_AT_ONCE = 8  # of one folder
 MOST_IDLE = 8  # threads, since starting one costs more than most calls do
+PATIENCE = 0.003  # seconds after which calls no longer wait for the one before them
 
 _idle: list[Inbox] = []
 
 
-def start_in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-    """Like `in_thread`, for a call that nobody need wait for."""
+def in_own_thread(function: Callable[[], T]) -> Future[T]:
+    """Start a function at once. The future is for any thread, and outlasts the event loop."""
     try:
         inbox = _idle.pop()
     except IndexError:
         threading.Thread(None, _work, "blocking", [inbox := Inbox()], daemon=True).start()
     outcome: Future[T] = Future()
-    inbox.put((outcome, partial(function, *args, **kwargs)))
+    inbox.put((outcome, function))
     return outcome
 
 
@@ -43,10 +45,97 @@ def _call(outcome: Future[T], function: Callable[[], T]) -> None:
     if outcome.set_running_or_notify_cancel():
         try:
             outcome.set_result(function())
-        except StopIteration as error:  # a future cannot carry this one
-            outcome.set_exception(RuntimeError(repr(error)))
         except BaseException as error:
             outcome.set_exception(error)
+
+
+class Batch:
+    """Calls that go to a thread together, and are answered together.
+
+    Each time that a thread and the event loop hand each other the GIL costs about as much as a
+    short call. They do so at every system call and every row of SQLite, unless one of them rests.
+    """
+
+    def __init__(self) -> None:
+        self.waiting: deque[tuple[Callable[[], Any], asyncio.Future[Any]]] = deque()
+        self._ended: deque[tuple[asyncio.Future[Any], Any, BaseException | None]] = deque()
+
+    def add(self, function: Callable[[], T]) -> asyncio.Future[T]:
+        self.waiting.append((function, answer := asyncio.get_running_loop().create_future()))
+        return answer
+
+    def take(self, most: int) -> "Batch":
+        """Move the first of the calls that have not begun to a batch of their own."""
+        taken = Batch()
+        with suppress(IndexError):
+            for _ in range(most):
+                taken.waiting.append(self.waiting.popleft())
+        return taken
+
+    def run(self) -> None:
+        """In the thread."""
+        while True:
+            try:
+                function, answer = self.waiting.popleft()
+            except IndexError:
+                return
+            try:
+                self._ended.append((answer, None if answer.cancelled() else function(), None))
+            except StopIteration as error:  # a future cannot carry this one
+                self._ended.append((answer, None, RuntimeError(repr(error))))
+            except BaseException as error:
+                self._ended.append((answer, None, error))
+
+    def fail(self, error: Exception) -> None:
+        """If it can have no thread."""
+        self._ended += [(answer, None, error) for _, answer in self.waiting]
+        self.waiting.clear()
+        self.answer()
+
+    def answer(self) -> None:
+        """Give the calls that have ended their results."""
+        while self._ended:
+            answer, result, failure = self._ended.popleft()
+            if answer.cancelled():
+                continue
+            if failure is None:
+                answer.set_result(result)
+            else:
+                answer.set_exception(failure)
+
+
+_gathering = WeakKeyDictionary[asyncio.AbstractEventLoop, Batch]()
+
+
+def start_in_thread(
+    function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+) -> asyncio.Future[T]:
+    """Like `in_thread`, for a call that nobody need wait for."""
+    if (loop := asyncio.get_running_loop()) not in _gathering:
+        _gathering[loop] = Batch()
+        loop.call_soon(lambda: _send(loop, _gathering.pop(loop)))
+    return _gathering[loop].add(partial(function, *args, **kwargs))
+
+
+def _send(loop: asyncio.AbstractEventLoop, batch: Batch) -> None:
+    """The calls of one turn of the loop share a thread, unless one of them is slow."""
+
+    def run() -> None:
+        batch.run()
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(batch.answer)
+
+    def spread() -> None:
+        while (one := batch.take(1)).waiting:
+            _send(loop, one)
+        batch.answer()
+
+    if len(batch.waiting) > 1:
+        loop.call_later(PATIENCE, spread)
+    try:
+        in_own_thread(run)
+    except RuntimeError as error:
+        batch.fail(error)
 
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -55,7 +144,7 @@ async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwar
     Unlike with `asyncio.to_thread`, a call that hangs neither uses up a pool that others need
     nor keeps the process from ending.
     """
-    return await asyncio.wrap_future(start_in_thread(function, *args, **kwargs))
+    return await start_in_thread(function, *args, **kwargs)
 
 
 class _Calls:
@@ -105,26 +194,22 @@ async def on_disk(
     loop, parts = asyncio.get_running_loop(), (Path(path) if isinstance(path, str) else path).parts
     calls = _calls.get(loop) or _calls.setdefault(loop, _Calls())
     way = {parts[:depth]: entry for depth, entry in enumerate(parts)}
-    answer: asyncio.Future[T] = loop.create_future()
-
-    def end(outcome: Future[T]) -> None:
-        held.close()
-        if answer.cancelled():
-            return
-        if error := outcome.exception():
-            answer.set_exception(error)
-        else:
-            answer.set_result(outcome.result())
-
-    def tell_loop(outcome: Future[T]) -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(end, outcome)
-
     await (lock := calls.locks.setdefault(parts, asyncio.Lock())).acquire()
-    with ExitStack() as undo:
-        undo.callback(lock.release)
+    try:
         await calls.enter(way)
-        undo.callback(calls.leave, way)
-        start_in_thread(function, *args, **kwargs).add_done_callback(tell_loop)
-        held = undo.pop_all()
+    except BaseException:
+        lock.release()
+        raise
+
+    def end(call: asyncio.Future[T]) -> None:
+        """The path is taken until now, even if the caller has given up."""
+        calls.leave(way)
+        lock.release()
+        if (error := call.exception()) and not answer.cancelled():
+            answer.set_exception(error)
+        elif not answer.cancelled():
+            answer.set_result(call.result())
+
+    answer: asyncio.Future[T] = loop.create_future()
+    start_in_thread(function, *args, **kwargs).add_done_callback(end)
     return await answer

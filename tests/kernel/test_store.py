@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from functools import partial
 
 import peewee
 import pytest
@@ -194,3 +195,13 @@ async def test_a_file_that_is_no_database_is_named_and_left_alone(open_kernel, t
 def test_a_wrong_database_url_is_refused_with_the_right_form(url, tmp_path):
     with pytest.raises(Invalid, match="sqlite:///"):
         database_at(url, tmp_path)
+
+
+async def test_a_write_is_answered_while_the_next_of_its_batch_goes_on(store):
+    gates = [threading.Event() for _ in range(3)]
+    writes = [asyncio.create_task(store.write(partial(gate.wait, 60))) for gate in gates]
+    for gate, write in zip(gates, writes, strict=True):
+        await asyncio.sleep(0.05)
+        assert not write.done()
+        gate.set()
+        assert await asyncio.wait_for(write, 30)

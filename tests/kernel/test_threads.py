@@ -1,9 +1,10 @@
 import asyncio
 import threading
+from functools import partial
 
 import pytest
 
-from soundpost import on_disk, threads
+from soundpost import on_disk, start_in_thread, threads
 from soundpost.testing import until
 from soundpost.threads import ENTRIES_AT_ONCE
 
@@ -54,3 +55,11 @@ async def test_a_call_that_gets_no_thread_frees_its_folder(tmp_path, monkeypatch
             with pytest.raises(RuntimeError):
                 await on_disk(tmp_path / str(name), str)
     assert await asyncio.wait_for(on_disk(tmp_path / "other", str, 1), 10) == "1"
+
+
+async def test_calls_that_hang_hold_up_none_that_were_made_with_them(thaw):
+    calls = [start_in_thread(thaw.wait if n % 2 else partial(abs, -n)) for n in range(7)]
+    assert await asyncio.wait_for(asyncio.gather(*calls[::2]), 30) == [0, 2, 4, 6]
+    assert not any(call.done() for call in calls[1::2])
+    thaw.set()
+    assert await asyncio.gather(*calls[1::2]) == [True] * 3

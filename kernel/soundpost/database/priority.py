@@ -1,24 +1,23 @@
 """Somebody waits for each short read, so they go before long work such as a scan.
 
-Both classes are about the GIL. A read that shares it with a scan takes four times as long. And
-SQLite lets go of it for each row, so reads cost a tenth less when the event loop does not answer
-one while the thread runs the next.
+A read that shares the GIL with a scan takes four times as long.
 """
 
 import asyncio
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from soundpost.threads import Batch
 
 T = TypeVar("T")
-Call = tuple[Callable[[], Any], asyncio.Future[Any]]
 LONGEST_PAUSE = 0.05
 SHARE_FOR_WORK = 0.5  # of the time that it has been paused, so that no load can starve it
 AFTER_A_LOOKUP = 0.004  # in which a play opens its file and sends the first of it
-LARGEST_BATCH = 16  # the first of them waits for the last
+LARGEST_BATCH = 16
+LONGEST_HOLD = 0.02  # for which a call that has ended waits for the rest of its batch
 
 
 class WorkGate:
@@ -63,45 +62,39 @@ class WorkGate:
             self._for_tasks.set()
 
 
-class ReadBatches:
-    """Sends the waiting reads to their thread together, and keeps the gate closed meanwhile."""
+class Batches:
+    """Sends the waiting calls to one thread, a batch at a time. Any gate is closed meanwhile."""
 
-    def __init__(self, thread: Executor, gate: WorkGate, linger: float = 0) -> None:
+    def __init__(self, thread: Executor, gate: WorkGate | None = None, linger: float = 0) -> None:
+        self.thread = thread
         self._gate, self._linger = gate, linger
-        self._thread = thread
-        self._waiting: deque[Call] = deque()
+        self._next = Batch()
         self._task: asyncio.Task[None] | None = None
 
     def submit(self, function: Callable[[], T]) -> asyncio.Future[T]:
-        answer = asyncio.get_running_loop().create_future()
-        self._gate.close()
-        self._waiting.append((function, answer))
+        if self._gate:
+            self._gate.close()
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._run_batches())
-        return answer
+        return self._next.add(function)
 
     async def _run_batches(self) -> None:
         loop = asyncio.get_running_loop()
-        while count := min(len(self._waiting), LARGEST_BATCH):
-            calls = [self._waiting.popleft() for _ in range(count)]
+        while (batch := self._next.take(LARGEST_BATCH)).waiting:
+            if len(batch.waiting) > 1:
+                loop.call_later(LONGEST_HOLD, _answer_meanwhile, batch)
             try:
-                outcomes = await loop.run_in_executor(self._thread, list, map(_attempt, calls))
+                await loop.run_in_executor(self.thread, batch.run)
             except RuntimeError as error:  # the thread has been shut down
-                outcomes = [(None, error)] * count
-            for (_, answer), (result, failure) in zip(calls, outcomes, strict=True):
-                if answer.cancelled():
-                    continue
-                if failure is None:
-                    answer.set_result(result)
-                else:
-                    answer.set_exception(failure)
+                batch.fail(error)
+            batch.answer()
             await asyncio.sleep(0)  # the callers go on before the thread does
-        self._gate.open(self._linger)
+        if self._gate:
+            self._gate.open(self._linger)
 
 
-def _attempt(call: Call) -> tuple[Any, BaseException | None]:
-    function, answer = call
-    try:
-        return None if answer.cancelled() else function(), None
-    except BaseException as error:
-        return None, error
+def _answer_meanwhile(batch: Batch) -> None:
+    """A star is not to wait for the scan's write that came after it."""
+    if batch.waiting:
+        asyncio.get_running_loop().call_later(LONGEST_HOLD, _answer_meanwhile, batch)
+    batch.answer()

@@ -11,7 +11,7 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -103,13 +103,11 @@ class CoverFolder:
                 return image, "image/jpeg"
         return original.read_bytes(), images.CONTENT_TYPES[name.rpartition(".")[2]]
 
-    def thumbnails(self, wanted: Iterable[tuple[str, int]]) -> dict[tuple[str, int], bytes]:
-        """Those that are there, by their image's name and their width."""
-        root, found = self.root, {}
-        for each in wanted:
-            with suppress(OSError), open(f"{root}/{_thumbnail(*each)}", "rb", buffering=0) as file:
-                found[each] = file.read()
-        return found
+    def stored_thumbnail(self, name: str, width: int) -> bytes | None:
+        path = f"{self.root}/{_thumbnail(name, width)}"
+        with suppress(OSError), open(path, "rb", buffering=0) as file:
+            return file.read()
+        return None
 
     def names(self) -> set[str]:
         return {file.name for file in self.root.glob("??/??/*") if _NAME.fullmatch(file.name)}

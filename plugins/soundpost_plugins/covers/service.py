@@ -5,12 +5,11 @@ from weakref import WeakValueDictionary
 
 from aiohttp import web
 
-from soundpost import Album, Context, NotFound, Paging, Song, library
+from soundpost import Album, Context, NotFound, Paging, Song, in_thread, library
 from soundpost.library import Artist, Viewer, Where
 from soundpost_plugins.covers.folder import CoverFolder
 from soundpost_plugins.covers.remote import fetch_cover
 from soundpost_plugins.covers.settings import CoverSettings
-from soundpost_plugins.covers.thumbnails import StoredThumbnails
 from soundpost_plugins.metadata.api import METADATA
 
 WIDEST = 1024
@@ -20,7 +19,6 @@ class CoverService:
     def __init__(self, ctx: Context[CoverSettings], folder: CoverFolder) -> None:
         self._ctx = ctx
         self._folder = folder
-        self._thumbnails = StoredThumbnails(folder)
         # A grid of albums asks for many at once, and streams need the same threads.
         self._reading = asyncio.Semaphore(2)
         self._fetching: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
@@ -60,7 +58,7 @@ class CoverService:
         return found.cover if found else artist.cover
 
     async def read(self, name: str, width: int | None = None) -> tuple[bytes, str]:
-        if width and (image := await self._thumbnails.find(name, width)):
+        if width and (image := await in_thread(self._folder.stored_thumbnail, name, width)):
             return image, "image/jpeg"
         try:
             async with self._reading:
