@@ -4,7 +4,7 @@ from plugins.cue.support import TRACKS, rip, sheet
 from soundpost.testing import make_audio
 
 
-async def test_an_image_keeps_its_playlist_place_and_its_star(home, music):
+async def test_an_image_keeps_its_playlist_place_and_its_star(home, cli, music, tmp_path):
     rip(music / "Beside")
     inside = sheet({"Anode": "0:00:00", "Cathode": "0:05:00"})
     make_audio(music / "Inside/whole.flac", 10, seed=1, cuesheet=inside)
@@ -16,11 +16,21 @@ async def test_an_image_keeps_its_playlist_place_and_its_star(home, music):
     order = [ids["whole"], ids["single"], ids["image"]]
     await home.server.call(f"POST /playlists/{mix['id']}/songs", {"song_ids": order})
     await home.app("star", id=ids["image"])
+    with home.on_last_release():
+        await cli.run("backup", "export", tmp_path / "backup.json")
     await home.stop()
 
     await home.start()
     songs = (await home.server.call(f"GET /playlists/{mix['id']}/songs"))["songs"]
     assert [song["title"] for song in songs] == ["Anode", "Cathode", "single", *TRACKS]
     assert [songs[index]["id"] for index in (0, 2, 3)] == order
+    starred = (await home.app("getStarred2"))["starred2"]["song"]
+    assert sorted(song["title"] for song in starred) == list(TRACKS)
+
+    await home.stop()
+    await home.start_afresh(tmp_path / "new")
+    await cli.run("backup", "import", tmp_path / "backup.json")
+    restored = (await home.server.call(f"GET /playlists/{mix['id']}/songs"))["songs"]
+    assert [song["title"] for song in restored] == [song["title"] for song in songs]
     starred = (await home.app("getStarred2"))["starred2"]["song"]
     assert sorted(song["title"] for song in starred) == list(TRACKS)

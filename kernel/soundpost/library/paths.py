@@ -1,5 +1,6 @@
 """Finding a local song by what a playlist or backup from elsewhere says of its file."""
 
+import math
 import posixpath
 import re
 import unicodedata
@@ -36,7 +37,7 @@ class FileClues(NamedTuple):
 
 
 class _File(NamedTuple):
-    id: int  # of the copy
+    id: int  # of the copy; an image that is divided has its first track's, negated
     names: list[str]
     depth: int  # in its music folder
     missing: bool
@@ -89,17 +90,27 @@ class SongPaths:
         """Return the one song that the clues bear out, and how many names their paths share.
 
         A relative path starts at `folder`. The very same path counts as `EXACT`, unless the other
-        clues show that another song has taken it.
+        clues show that another song has taken it. Clues to a whole CD image give its first track.
         """
         copy, shared = self.find_copy(clues, folder)
         return copy and self._songs[copy], shared
 
     def find_copy(self, clues: FileClues, folder: str = "") -> tuple[int | None, int]:
         """Like `find`, for the id of the copy."""
+        id, shared = self._find(clues, folder)
+        return id and abs(id), shared
+
+    def find_all(self, clues: FileClues) -> list[int]:
+        """The song that `find` gives, or all the tracks of a whole CD image, in order."""
+        if not (id := self._find(clues)[0]):
+            return []
+        return [self._songs[copy] for copy in (self._parts[id] if id < 0 else [id])]
+
+    def _find(self, clues: FileClues, folder: str = "") -> tuple[int | None, int]:
         path = _resolved(clues.path, folder)
         if id := self._exact.get(path):
             is_divided = path in self._tracks or clues.start is not None
-            return self._confirmed(self._track_of(path, clues) if is_divided else id, clues)
+            return self._confirmed(self._part_of(path, clues) if is_divided else id, clues)
         if id := self._renamed(clues):
             return id, 0
         names, branches = _names(path), [self._all]
@@ -132,7 +143,7 @@ class SongPaths:
 
     def is_certain(self, clues: FileClues) -> bool:
         """Whether `find` gives the very recording, and not only what has taken its place."""
-        if not (id := self.find_copy(clues)[0]):
+        if (id := self._find(clues)[0] or 0) <= 0:  # no one song is the whole of an image
             return False
         file = self._files[id]
         fit, song = self._fit(file, clues), file.known
@@ -150,7 +161,7 @@ class SongPaths:
         if id is None:
             return self._renamed(clues), 0
         # This spares most playlists the reading of every title.
-        if not clues.size and _is_as_long(self._lengths[id], clues, SECONDS_APART):
+        if id > 0 and not clues.size and _is_as_long(self._lengths[id], clues, SECONDS_APART):
             return id, self.EXACT
         fit, song = self._fit(self._files[id], clues), self._files[id].known
         has_names = (song.title, song.artist, song.album) == (
@@ -167,14 +178,6 @@ class SongPaths:
 
     def _fit(self, file: _File, clues: FileClues) -> _Fit:
         song, name = file.known, file.names[-1]
-        sizes, lengths = [song.size], [song.duration]
-        if song.start is not None and clues.start is None:  # the clues may be to the whole image
-            ids = self._tracks[_tidy(song.path)]
-            tracks = [
-                f.known for f in map(self._files.__getitem__, ids) if f.missing == file.missing
-            ]
-            sizes.append(sum(track.size for track in tracks))
-            lengths.append(sum(track.duration for track in tracks))
         label = f"{clues.artist} {clues.title}"
         is_named = _mentions(label, song.title) or _mentions(song.title, clues.title)
         # An untagged `01.mp3` has the title of any file that ever had its name.
@@ -182,31 +185,31 @@ class SongPaths:
         title = not is_number and (is_named or fold(clues.title) in ("", fold(song.title)))
         # Whoever knows a file's size has measured it, while a playlist's length is rounded.
         within = SECONDS_APART if title or not clues.size else SECONDS_REMEASURED
-        length = any(_is_as_long(each, clues, within) for each in lengths)
-        return _Fit(title, not clues.size or clues.size in sizes, length)
+        is_as_long = _is_as_long(song.duration, clues, within)
+        return _Fit(title, clues.size in (0, song.size), is_as_long)
 
-    def _track_of(self, path: str, clues: FileClues) -> int | None:
-        """Of a file with tracks, the one that fits best. Clues to the whole file give the first."""
+    def _part_of(self, path: str, clues: FileClues) -> int | None:
+        """What the clues mean of the file at a path: one of its tracks, or the whole of it."""
         files = [self._files[id] for id in {self._exact[path], *self._tracks.get(path, ())}]
+        if clues.start is not None:
+            return _best_track(files, clues)
+        tracks = [file for file in files if file.known.start is not None]
+        wholes = [self._files[id] for id in self._wholes[path]]
+        is_whole = any(_is_same_size(file.known, clues) for file in wholes) or all(
+            clues.duration > track.known.duration + SECONDS_APART for track in tracks
+        )
+        if not is_whole and (id := _best_track(files, clues)):
+            return id
 
-        def misfit(file: _File) -> tuple[object, ...]:
-            song, label = file.known, f"{clues.artist} {clues.title}"
-            is_named = song.start is not None and _mentions(label, song.title)
-            if clues.start is not None and song.start is not None:
-                apart = abs(song.start - clues.start)
-            else:
-                apart = abs(song.duration - clues.duration)
-            if not is_named and apart > SECONDS_APART:
-                return True, file.missing, song.start
-            is_same = is_named and fold(song.title) == fold(clues.title)
-            return False, not is_same, not is_named, file.missing, apart, song.start or 0
+        def misfit(file: _File) -> tuple[bool, bool]:
+            is_same = (file.known.size, file.known.duration) == (clues.size, clues.duration)
+            return not is_same, file.missing
 
-        best = min(files, key=lambda file: tuple(each or 0 for each in misfit(file)))
-        return None if misfit(best)[0] and clues.start is not None else best.id
+        return min(wholes or files, key=misfit).id
 
     def _sole(self, copies: list[int]) -> int | None:
         """One of the copies, if they are all of one song."""
-        return min(copies) if len({self._songs[id] for id in copies}) == 1 else None
+        return min(copies) if len({self._songs[abs(id)] for id in copies}) == 1 else None
 
     def _renamed(self, clues: FileClues) -> int | None:
         """Organising leaves nothing of a path, but the file is still the same."""
@@ -237,11 +240,35 @@ class SongPaths:
             album_artist, title, artist, album = names[id]
             known = FileClues(path, duration, title, artist, album, size, start)
             files[id] = _File(id, _names(path), depth, missing, album_artist, known)
+        for id, parts in self._parts.items():
+            first, tracks = files[-id], [files[part].known for part in parts]
+            duration, size = sum(t.duration for t in tracks), sum(t.size for t in tracks)
+            known = first.known._replace(duration=duration, size=size, title="", start=None)
+            files[id] = first._replace(id=id, known=known)
         return files
 
     @cached_property
+    def _parts(self) -> dict[int, list[int]]:
+        """The tracks of each divided image, in order, by the image's id."""
+        images = defaultdict(list)
+        for id, path, _, missing, _, size, start, _ in self._rows:
+            if start is not None and size:  # one that its sheet no longer has takes no space
+                images[path, missing].append((start, id))
+        ordered = ([id for _, id in sorted(tracks)] for tracks in images.values())
+        return {-ids[0]: ids for ids in ordered}
+
+    @cached_property
+    def _wholes(self) -> dict[str, list[int]]:
+        """By path, the files that are or were one song, and the images that are divided."""
+        found = defaultdict(list)
+        for file in self._files.values():
+            if file.known.start is None:
+                found[_tidy(file.known.path)].append(file.id)
+        return found
+
+    @cached_property
     def _all(self) -> _Branch:
-        return _Branch(list(self._files.values()), 0)
+        return _Branch([file for file in self._files.values() if file.id > 0], 0)
 
     @cached_property
     def _album_folders(self) -> set[str]:
@@ -260,6 +287,27 @@ class SongPaths:
         for file in self._all.files:
             found[file.known.title, file.known.artist].append(file)
         return found
+
+
+def _best_track(files: list[_File], clues: FileClues) -> int | None:
+    """Of the copies at one path, the one that has the clues' title, start or length."""
+    label, fitting = f"{clues.artist} {clues.title}", []
+    for file in files:
+        song = file.known
+        is_named = song.start is not None and _mentions(label, song.title)
+        if clues.start is not None and song.start is not None:
+            apart = abs(song.start - clues.start)
+        else:
+            apart = abs(song.duration - clues.duration) if clues.duration > 0 else math.inf
+        if is_named or apart <= SECONDS_APART:
+            is_same = is_named and fold(song.title) == fold(clues.title)
+            rank = not is_same, not is_named, file.missing, apart, song.start or 0
+            fitting.append((rank, file.id))
+    return min(fitting)[1] if fitting else None
+
+
+def _is_same_size(song: FileClues, clues: FileClues) -> bool:
+    return clues.size == song.size > 0
 
 
 def _is_as_long(length: float, clues: FileClues, within: float) -> bool:
@@ -285,7 +333,7 @@ def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:
     points = int(same_title or not _COMMON_FILE.fullmatch(file.names[-1]))
     points += min(folders, 2) or _mentions(clues.album or differing, song.album)
     points += same_artist or any(_mentions(" ".join(told), name) for name in artists)
-    points += 2 * (clues.size == song.size > 0)
+    points += 2 * _is_same_size(song, clues)
     if clues.start is not None and song.start is not None:  # two tracks of one image
         points += 2 if abs(song.start - clues.start) <= SECONDS_APART else -2
     points -= min(2 * other_title + 2 * other_artist, 3)

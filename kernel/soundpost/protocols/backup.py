@@ -29,6 +29,13 @@ class BackupSongs(Protocol):
     def find(self, entries: Sequence[Any]) -> list[int | None]:
         """Return each entry's song, adding remote ones. None is a local song that is not here."""
 
+    def find_all(self, entries: Sequence[Any]) -> list[list[int]]:
+        """Like `find`, with a list for each entry, which is empty if its song is not here.
+
+        A CD image that a CUE sheet has divided since gives all of its tracks, in order, where
+        `find` gives the first.
+        """
+
 
 @frozen(kw_only=True)
 class BackupPart:

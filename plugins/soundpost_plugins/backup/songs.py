@@ -73,34 +73,37 @@ class Songs:
         return RemoteSongs()
 
     def find(self, entries: Sequence[Any]) -> list[int | None]:
+        return _firsts(self.find_all(entries))
+
+    def find_all(self, entries: Sequence[Any]) -> list[list[int]]:
         songs: list[SongEntry] = structure(list(entries), list[SongEntry], "songs")
         groups = [[song, *(song.copies or ())] for song in songs]
         with Writer() as writer:
             ids, created = self._find_copies(writer, [copy for each in groups for copy in each])
             waiting = iter(ids)
             kept = [self._merge(writer, each, list(islice(waiting, len(each)))) for each in groups]
-        merged = library.merged_ids(filter(None, kept))
-        found = [id and merged.get(id, id) for id in kept]
-        matched = sum(id is not None for id in ids) - created
-        self.counts.update(songs_created=created, songs_matched=matched)
-        _raise_play_counts(self.viewer, songs, found)
-        self._keep_private(songs, found)
+        merged = library.merged_ids(id for each in kept for id in each)
+        found = [[merged.get(id, id) for id in each] for each in kept]
+        self.counts.update(songs_created=created, songs_matched=sum(map(bool, ids)) - created)
+        _raise_play_counts(self.viewer, songs, firsts := _firsts(found))
+        self._keep_private(songs, firsts)
         return found
 
     def _merge(
-        self, writer: Writer, copies: Sequence[CopyEntry], ids: Sequence[int | None]
-    ) -> int | None:
+        self, writer: Writer, copies: Sequence[CopyEntry], ids: Sequence[list[int]]
+    ) -> list[int]:
         """Make one song of those of its copies that are here for certain."""
-        found = [(copy, id) for copy, id in zip(copies, ids, strict=True) if id]
-        if len({id for _, id in found}) > 1:
-            certain = [
-                (copy, id)
-                for copy, id in found
+        found = [(copy, each) for copy, each in zip(copies, ids, strict=True) if each]
+        if len({each[0] for _, each in found}) > 1:
+            certain = dict.fromkeys(
+                each[0]
+                for copy, each in found
                 if copy.type != "local" or self._local.is_certain(copy.clues())
-            ]
-            found = certain or found[:1]
-        songs = list(dict.fromkeys(id for _, id in found))
-        return writer.merge(songs[0], songs[1:]) if len(songs) > 1 else next(iter(songs), None)
+            )
+            if certain:
+                keep, *others = certain
+                return [writer.merge(keep, others) if others else keep]
+        return found[0][1] if found else []
 
     def _keep_private(self, songs: Sequence[SongEntry], ids: Sequence[int | None]) -> None:
         """Whoever has a song here already keeps it."""
@@ -112,15 +115,15 @@ class Songs:
 
     def _find_copies(
         self, writer: Writer, copies: Sequence[CopyEntry]
-    ) -> tuple[list[int | None], int]:
-        """Return each one's song, and how many of those are new."""
+    ) -> tuple[list[list[int]], int]:
+        """Return each one's songs, and how many of those are new."""
         remote = {
             i: c for i, s in enumerate(copies) if s.type != "local" and (c := self._columns(s))
         }
         ids, created = self._remote.upsert(writer, list(remote.values())) if remote else ([], 0)
-        stored = dict(zip(remote, ids, strict=True))
+        stored = {index: [id] for index, id in zip(remote, ids, strict=True) if id}
         return [
-            self._find_local(copy) if copy.type == "local" else stored.get(index)
+            self._find_local(copy) if copy.type == "local" else stored.get(index, [])
             for index, copy in enumerate(copies)
         ], created
 
@@ -131,14 +134,18 @@ class Songs:
             self.unmatched[f"{song.title or 'A song'}: {error}"] = None
             return None
 
-    def _find_local(self, song: CopyEntry) -> int | None:
-        if (id := self._local.find(song.clues())[0]) is None:
+    def _find_local(self, song: CopyEntry) -> list[int]:
+        if not (ids := self._local.find_all(song.clues())):
             self.unmatched[song.file_path or song.title or "A song with no file_path"] = None
-        return id
+        return ids
 
     def without_password(self) -> int:
         """How many songs were added with an address that has lost its password."""
         return self._remote.without_password
+
+
+def _firsts(found: Sequence[list[int]]) -> list[int | None]:
+    return [ids[0] if ids else None for ids in found]
 
 
 def _raise_play_counts(

@@ -14,6 +14,7 @@ from soundpost import PIECE, BackupSongs, Invalid, library, structure
 from soundpost.library import Mark, MarkKind, Play, PlayKind, Where
 from soundpost_plugins.backup.api import lazy_entries
 from soundpost_plugins.listening.api import every_play
+from soundpost_plugins.listening.dividing import track_at, with_tracks
 from soundpost_plugins.listening.marks import BEST_RATING
 
 LAST_TIME = 253_402_300_799
@@ -196,9 +197,9 @@ def _restore_marks(saved: list[SavedMark], songs: BackupSongs) -> int:
     saved = sorted(saved, key=lambda mark: (mark.star_order, mark.starred_at or 0))
     of_songs, of_albums = [m for m in saved if m.song], [m for m in saved if m.album]
     albums = _find_albums(of_albums, songs)
-    marked = songs.find([mark.song for mark in of_songs])
+    marked = songs.find_all([mark.song for mark in of_songs])
     found: dict[MarkKind, list[tuple[int | None, SavedMark]]] = {
-        "song": list(zip(marked, of_songs, strict=True)),
+        "song": [(id, mark) for ids, mark in zip(marked, of_songs, strict=True) for id in ids],
         "album": list(zip(albums, of_albums, strict=True)),
         "artist": [(library.artist_id(mark.artist), mark) for mark in saved if mark.artist],
     }
@@ -242,17 +243,18 @@ def _album_named(song: Entry) -> int | None:
 
 def _restore_bookmarks(saved: list[SavedBookmark], songs: BackupSongs) -> int:
     """The later of two bookmarks stands."""
-    ids = songs.find([each.song for each in saved])
-    here = library.marks(songs.viewer, "song", filter(None, ids))
+    found = zip(songs.find_all([each.song for each in saved]), saved, strict=True)
+    placed = [(*track_at(each.position, ids), each) for ids, each in found if ids]
+    here = library.marks(songs.viewer, "song", [id for id, _, _ in placed])
     changes = {
         id: {
-            "position_ms": each.position,
+            "position_ms": position_ms,
             "comment": each.comment,
             "bookmarked_at": each.created_at,
             "bookmark_changed_at": each.changed_at,
         }
-        for id, each in zip(ids, saved, strict=True)
-        if id and each.changed_at >= (here.get(id, Mark()).bookmark_changed_at or 0)
+        for id, position_ms, each in placed
+        if each.changed_at >= (here.get(id, Mark()).bookmark_changed_at or 0)
     }
     library.change_marks(songs.viewer, "song", changes)
     return len(changes)
@@ -281,13 +283,14 @@ def _in_context_here(play: Play, songs: BackupSongs) -> Play:
 
 def _restore_queue(saved: SavedQueue, songs: BackupSongs) -> None:
     """The later of two queues stands."""
-    ids = songs.find(saved.songs)
-    if any(ids) and saved.changed_at > library.queue(songs.viewer).changed_at:
+    found = songs.find_all(saved.songs)
+    if any(found) and saved.changed_at > library.queue(songs.viewer).changed_at:
         queue = library.Queue(
-            song_ids=[id or 0 for id in ids],  # those that are not here drop out when it is read
+            song_ids=[],
             current=saved.current,
             position_ms=saved.position,
             changed_by=saved.changed_by,
             changed_at=saved.changed_at,
         )
-        library.save_queue(songs.viewer, queue)
+        places = [ids or [0] for ids in found]  # those that are not here drop out when it is read
+        library.save_queue(songs.viewer, with_tracks(queue, places))

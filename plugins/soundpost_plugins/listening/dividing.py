@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from soundpost import library
-from soundpost.library import Viewer
+from soundpost.library import Queue, Viewer
 
 
 def hand_on(viewer: Viewer, song_ids: Sequence[int]) -> None:
@@ -21,31 +21,38 @@ def _hand_on_marks(viewer: Viewer, song_ids: Sequence[int]) -> None:
     if mark.starred_at is not None:
         library.star(viewer, "song", others, dict.fromkeys(others, mark.starred_at))
     if mark.rating:
-        library.change_marks(viewer, "song", {id: {"rating": mark.rating} for id in others})
+        rating = {"rating": mark.rating, "rated_at": mark.rated_at}
+        library.change_marks(viewer, "song", dict.fromkeys(others, rating))
     if mark.position_ms is not None:
-        id, position_ms = _track_at(mark.position_ms, song_ids)
+        id, position_ms = track_at(mark.position_ms, song_ids)
         library.bookmark(viewer, first, None)
         library.bookmark(viewer, id, position_ms, mark.comment)
 
 
 def _hand_on_queue(viewer: Viewer, song_ids: Sequence[int]) -> None:
     queue, first = library.queue(viewer, with_missing=True), song_ids[0]
-    if first not in queue.song_ids:
-        return
-    places = [song_ids if id == first else [id] for id in queue.song_ids]
-    current, position_ms = sum(map(len, places[: queue.current])), queue.position_ms
-    if queue.song_ids[queue.current] == first:
-        track, position_ms = _track_at(position_ms, song_ids)
-        current += song_ids.index(track)
+    if first in queue.song_ids:
+        places = [song_ids if id == first else [id] for id in queue.song_ids]
+        library.save_queue(viewer, with_tracks(queue, places))
+
+
+def with_tracks(queue: Queue, places: Sequence[Sequence[int]]) -> Queue:
+    """The queue at the same moment, with these songs in each of its places."""
+    playing = places[queue.current]
+    track, position_ms = track_at(queue.position_ms, playing)
+    current = sum(map(len, places[: queue.current])) + playing.index(track)
     ids = [id for place in places for id in place]
-    library.save_queue(
-        viewer, evolve(queue, song_ids=ids, current=current, position_ms=position_ms)
-    )
+    return evolve(queue, song_ids=ids, current=current, position_ms=position_ms)
 
 
-def _track_at(position_ms: int, song_ids: Sequence[int]) -> tuple[int, int]:
+def track_at(position_ms: int, song_ids: Sequence[int]) -> tuple[int, int]:
     """The track that holds a position in the image, and the position in that track."""
-    rows = library.songs().rows_of(song_ids, ["id", "span_start"])
-    starts = [(round((start or 0) * 1000), id) for id, start in rows]
-    start, id = max((each for each in starts if each[0] <= position_ms), default=(0, song_ids[0]))
-    return id, position_ms - start
+    found, end = (song_ids[0], position_ms), 0.0
+    if len(song_ids) > 1:
+        rows = library.songs().with_missing().rows_of(song_ids, ["id", "span_start", "duration"])
+        for id, span_start, duration in rows:
+            start = span_start or end  # a merged track may play from a file of its own
+            if (start_ms := round(start * 1000)) <= position_ms:
+                found = id, position_ms - start_ms
+            end = start + duration
+    return found

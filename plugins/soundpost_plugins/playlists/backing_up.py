@@ -162,8 +162,8 @@ def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
         except Invalid as error:
             raise Invalid(f"playlists[{index}].{error}") from None
         if saved.is_personal and not origins.of(row.id):
-            songs_then = entries.of(viewer, row).song_ids() + songs.find(saved.removed or [])
-            origins.await_file(row, saved.made_from, list(filter(None, songs_then)))
+            songs_then = entries.of(viewer, row).song_ids() + _removed(saved, songs)
+            origins.await_file(row, saved.made_from, songs_then)
         counts["songs_skipped"] += had + unfit
         counts.update({"songs_of_wrong_type": unfit} if unfit else {})
     saved_rules.follow_labels(labels)
@@ -317,19 +317,23 @@ def _arrange(user_id: int, row: PlaylistRow, saved: Saved | Preference, *, hidde
     preferences.change(user_id, {row.id: values})
 
 
+def _removed(saved: Saved, songs: BackupSongs) -> list[int]:
+    return [id for tracks in songs.find_all(saved.removed or []) for id in tracks]
+
+
 def _fill(
     row: PlaylistRow, saved: Saved, songs: BackupSongs, *, in_saved_order: bool
 ) -> tuple[int, int]:
     """Append the saved songs. Count those that it had already, and those that it cannot take."""
-    removed = songs.find(saved.removed or []) if in_saved_order else []
-    found, own = songs.find(saved.songs or []), entries.of(songs.viewer, row)
+    removed = _removed(saved, songs) if in_saved_order else []
+    found, own = songs.find_all(saved.songs or []), entries.of(songs.viewer, row)
     times = itertools.chain(saved.songs_added_at or (), itertools.repeat(time.time()))
     ids = {name: id for id, name in songs.user_names.items()}
     adders = itertools.chain(saved.songs_added_by or (), itertools.repeat(None))
     given = [
         Entry(id, at, added_by=ids.get(name or ""))
-        for id, at, name in zip(found, times, adders, strict=False)
-        if id
+        for tracks, at, name in zip(found, times, adders, strict=False)
+        for id in tracks
     ]
     fit = set(own.fitting((entry.song for entry in given), or_missing=True))
     wanted = [entry for entry in given if entry.song in fit]

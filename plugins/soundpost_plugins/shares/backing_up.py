@@ -9,7 +9,7 @@ from attrs import Factory, field, frozen
 from soundpost import BackupSongs, Invalid, checked_text, structure
 from soundpost_plugins.shares.api import MOST_SONGS, Kind
 from soundpost_plugins.shares.service import checked_time
-from soundpost_plugins.shares.tables import ShareRow, add_share, songs_of
+from soundpost_plugins.shares.tables import ShareRow, add_share, songs_of, with_tracks
 
 MOST_VISITS = 10**9
 _PLAIN = ("description", "download", "created_at", "expires_at", "visited_at", "visit_count")
@@ -55,7 +55,7 @@ def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
             continue
         is_playlist = saved.kind == "playlist"
         playlist_id = songs.playlist_ids.get(saved.playlist_id or 0) if is_playlist else None
-        ids = [] if is_playlist else list(filter(None, songs.find(saved.songs)))
+        ids = [] if is_playlist else with_tracks(songs.find_all(saved.songs))
         if not (ids or playlist_id):
             counts["shares_skipped"] += 1
             continue

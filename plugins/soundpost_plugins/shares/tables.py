@@ -57,16 +57,22 @@ def add_share(song_ids: Sequence[int], token: str = "", **columns: Any) -> Share
 
 
 def follow_with_tracks(song_ids: Sequence[int]) -> None:
-    """Put a divided song's tracks in its place in each link, as far as the link has room."""
-    first, *others = song_ids
+    """Put a divided song's tracks in its place in each link."""
+    first = song_ids[0]
     holding = SharedSong.select(SharedSong.share).where(SharedSong.song == first).distinct()
     for (share_id,) in list(raw_rows(holding)):
-        old, new = songs_of(share_id), []
-        room = max(MOST_SONGS - len(old), 0) // old.count(first)
-        for id in old:
-            new += [id, *others[:room]] if id == first else [id]
+        new = with_tracks([song_ids if id == first else [id] for id in songs_of(share_id)])
         SharedSong.delete().where(SharedSong.share == share_id).execute()
         _add_songs(share_id, new)
+
+
+def with_tracks(places: Sequence[Sequence[int]]) -> list[int]:
+    """The first song of each place, and its further tracks as far as a link has room."""
+    ids, room = list[int](), max(MOST_SONGS - sum(map(bool, places)), 0)
+    for first, *others in filter(None, places):
+        ids += [first, *others[:room]]
+        room = max(room - len(others), 0)
+    return ids
 
 
 def _add_songs(share_id: int, song_ids: Sequence[int]) -> None:

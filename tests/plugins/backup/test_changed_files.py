@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from plugins.cue.support import resheet, sheet
+from plugins.cue.support import TRACKS, resheet, sheet
 from plugins.organiser.support import by_pattern
 from soundpost.testing import make_audio
 from support.playlists import contents, create, song_ids, upload
@@ -102,4 +102,4 @@ async def test_a_retagged_replaced_or_divided_file_is_still_found(serve_music, m
     resheet(music / "rip", sheet())
     new = await serve_music()
     await restore(new, saved)
-    assert (await contents(new))["Mix"] == ["Right", "Cut short", "Ebb"]
+    assert (await contents(new))["Mix"] == ["Right", "Cut short", *TRACKS]
