@@ -5,6 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -108,9 +109,8 @@ class SongPaths:
 
     def _find(self, clues: FileClues, folder: str = "") -> tuple[int | None, int]:
         path = _resolved(clues.path, folder)
-        if id := self._exact.get(path):
-            is_divided = path in self._tracks or clues.start is not None
-            return self._confirmed(self._part_of(path, clues) if is_divided else id, clues)
+        if path in self._exact:
+            return self._confirmed(self._part_of(path, clues), clues)
         if id := self._renamed(clues):
             return id, 0
         names, branches = _names(path), [self._all]
@@ -126,14 +126,12 @@ class SongPaths:
                 break
             ranked = sorted(
                 (
-                    _margin(file, clues, told, shared),
-                    file.depth <= shared,
+                    _margin(file, clues, told, branch.length),
+                    file.depth <= branch.length,
                     not file.missing,
                     file.id,
                 )
-                for file in branch.files
-                if (shared := _shared(file.names, names)) == branch.length
-                and any(self._fit(file, clues))
+                for file in self._meant(branch, names, clues)
             )
             if ranked and ranked[-1][0] >= 0:
                 if id := self._sole([each[3] for each in ranked if each[:3] == ranked[-1][:3]]):
@@ -155,6 +153,16 @@ class SongPaths:
         """How many names at the end of a path are also those of a copy's."""
         file = self._files.get(copy_id)
         return _shared(file.names, _names(_resolved(path, folder))) if file else 0
+
+    def _meant(self, branch: _Branch, names: list[str], clues: FileClues) -> Iterator[_File]:
+        """What the clues may mean of each file whose path shares just the branch's ending."""
+        for each in branch.files:
+            if _shared(each.names, names) != branch.length:
+                continue
+            path = _tidy(each.known.path)
+            id = self._part_of(path, clues) if path in self._tracks else each.id
+            if id and any(self._fit(self._files[id], clues)):
+                yield self._files[id]
 
     def _confirmed(self, id: int | None, clues: FileClues) -> tuple[int | None, int]:
         """The copy that is at the very path, or else the one that has left it."""
@@ -190,6 +198,8 @@ class SongPaths:
 
     def _part_of(self, path: str, clues: FileClues) -> int | None:
         """What the clues mean of the file at a path: one of its tracks, or the whole of it."""
+        if path not in self._tracks and clues.start is None:
+            return self._exact[path]
         files = [self._files[id] for id in {self._exact[path], *self._tracks.get(path, ())}]
         if clues.start is not None:
             return _best_track(files, clues)
@@ -213,7 +223,11 @@ class SongPaths:
 
     def _renamed(self, clues: FileClues) -> int | None:
         """Organising leaves nothing of a path, but the file is still the same."""
-        same = self._by_tags_and_size.get(clues[2:], []) if clues.size else []
+        if not clues.size:
+            return None
+        if not (same := self._by_tags_and_size.get(clues[2:], [])) and clues.start is None:
+            images = self._by_tags_and_size.get((clues.size,), [])
+            same = [image for image in images if clues.album in ("", image.known.album)]
         return self._sole_as_long(same, clues)
 
     def _namesake(self, clues: FileClues) -> int | None:
@@ -268,7 +282,12 @@ class SongPaths:
 
     @cached_property
     def _all(self) -> _Branch:
-        return _Branch([file for file in self._files.values() if file.id > 0], 0)
+        """A file with tracks is here once, however many it has."""
+        files = {
+            path if (path := _tidy(file.known.path)) in self._tracks else id: file
+            for id, file in self._files.items()
+        }
+        return _Branch(list(files.values()), 0)
 
     @cached_property
     def _album_folders(self) -> set[str]:
@@ -277,14 +296,15 @@ class SongPaths:
     @cached_property
     def _by_tags_and_size(self) -> dict[tuple[object, ...], list[_File]]:
         found: dict[tuple[object, ...], list[_File]] = defaultdict(list)
-        for file in self._all.files:
-            found[file.known[2:]].append(file)
+        for file in self._files.values():
+            # The tracks of an image do not say what tags the whole of it has.
+            found[file.known[2:] if file.id > 0 else (file.known.size,)].append(file)
         return found
 
     @cached_property
     def _by_names(self) -> dict[tuple[str, str], list[_File]]:
         found: dict[tuple[str, str], list[_File]] = defaultdict(list)
-        for file in self._all.files:
+        for file in self._files.values():
             found[file.known.title, file.known.artist].append(file)
         return found
 
@@ -322,7 +342,7 @@ def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:
         clues, label = clues._replace(artist="", title=""), ""
     same_title = _mentions(label, song.title) or _mentions(song.title, clues.title)
     same_artist = any(_mentions(label, name) or _mentions(name, clues.artist) for name in artists)
-    other_title = bool(clues.title) and not same_title
+    other_title = bool(clues.title and song.title) and not same_title
     other_artist = bool(clues.artist and song.artist) and not (
         same_artist or _mentions(song.title, clues.artist)  # a title with a dash in it
     )

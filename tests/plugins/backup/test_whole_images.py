@@ -99,3 +99,24 @@ async def test_another_copy_of_the_whole_album_is_not_merged_with_a_track(serve_
     await restore(new, saved)
     assert (await contents(new))["Mix"] == ["lossy"]
     assert set(await ids(new)) == {*TRACKS, "lossy"}
+
+
+@pytest.mark.parametrize("tags", [{}, {"title": "Whole", "artist": "Harbour", "album": "Tides"}])
+@pytest.mark.parametrize(("folder", "name"), [("Moved/rip", "image.flac"), ("New", "new.flac")])
+async def test_it_is_found_where_it_has_moved(divided, serve_music, music, tags, folder, name):
+    old, saved = await divided(**tags)
+    expected = await belongings(old)
+    (music / "rip/image.flac").rename(music / "rip" / name)
+    resheet(music / "rip", sheet(file=name))
+    (music / "Moved").mkdir()
+    (music / "rip").rename(music / folder)
+    new = await serve_music()
+    assert (await restore(new, saved))["unmatched"] == []
+    assert await belongings(new) == expected
+
+
+async def test_another_image_of_its_name_is_not_taken_for_it(divided, serve_music, music):
+    _, saved = await divided()
+    make_audio(music / "rip/image.flac", 30, seed=1)
+    (music / "rip").rename(music / "Other")
+    assert (await restore(await serve_music(), saved))["unmatched"] == [f"{music}/rip/image.flac"]

@@ -2,6 +2,7 @@
 
 import json
 
+from plugins.cue.support import TRACKS, rip
 from soundpost.library import songs
 from soundpost.testing import make_audio
 from soundpost_plugins.playlists import m3u
@@ -83,3 +84,12 @@ async def test_a_path_gives_way_to_the_song_that_the_line_describes(serve_music,
     lines = ["3,Ann - Alpha", "3,Ann - Beta", "12,Ann - Alpha", "99,Nobody - Nothing"]
     (music / "Mix.m3u").write_text("".join(f"#EXTINF:{info}\nA/01.mp3\n" for info in lines))
     assert await contents(await serve_music()) == {"Mix": ["Alpha", "Beta", "Beta", "Beta"]}
+
+
+async def test_a_line_from_elsewhere_gives_an_image_or_one_of_its_tracks(serve_music, music):
+    rip(music / "Tides")
+    infos = {"Bare": "", "Whole": "#EXTINF:10,The Harbour - Tides\n", "One": "#EXTINF:-1,Flow\n"}
+    for name, info in infos.items():
+        (music / f"{name}.m3u").write_text(f"{info}D:/Music/Tides/image.flac\n")
+    found = await contents(await serve_music())
+    assert found == {"Bare": list(TRACKS), "Whole": list(TRACKS), "One": ["Flow"]}
