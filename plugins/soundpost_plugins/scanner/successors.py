@@ -5,15 +5,15 @@ scan comes in between, that file is a song of its own by the time the old one go
 """
 
 import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from peewee import chunked
 
-from soundpost import Context, NotFound, in_thread, library
-from soundpost.library import Has, Where, Writer
+from soundpost import Context, in_thread, library
+from soundpost.library import FIELDS, Has, Where, Writer
 from soundpost_plugins.scanner import fields, repository
 from soundpost_plugins.scanner.layout import Layout
 from soundpost_plugins.scanner.offline import OfflineCheck
@@ -24,7 +24,7 @@ from soundpost_plugins.scanner.walk import has_music
 
 Pair = tuple[Stored, Stored]  # one that has gone, and one that is there
 FOLDERS_AT_ONCE = 20
-FEWEST_BY_NAME = 3  # one `Track 01` of an unknown album is as long as many another
+FEWEST_TITLES = 3
 _OWN, _IS_MISSING = Where("status", "is", "own"), Where("missing", "is", True)
 
 
@@ -41,7 +41,7 @@ async def hand_over(ctx: Context[ScannerSettings], layout: Layout) -> bool:
     for some in chunked(folders, FOLDERS_AT_ONCE):
         pairs = await ctx.store.read(partial(_pairs_in, some), slow=True)
         if pairs := await in_thread(list, (p for p in pairs if _is_gone(p[0].path, layout, check))):
-            await ctx.songs.change(partial(_merge, pairs))
+            await ctx.songs.change(partial(_merge, pairs, layout))
             has_merged = True
     return has_merged
 
@@ -49,38 +49,43 @@ async def hand_over(ctx: Context[ScannerSettings], layout: Layout) -> bool:
 def _pairs_in(folders: Sequence[bytes]) -> list[Pair]:
     lost = repository.FILES.where(_OWN, Has("song", _IS_MISSING))
     gone = repository.copies_with("folder", folders, lost)
-    same_audio = _alike(gone, "audio_id", [old.audio_id for old in gone])
+    pairs = [*_converted(gone), *_copied(gone)]
+    return list({old.song_id: (old, new) for old, new in pairs}.values())
+
+
+def _present(column: str, marks: Iterable[str]) -> list[Stored]:
+    return repository.copies_with(column, set(marks) - {""}, library.copies().where(_OWN))
+
+
+def _copied(gone: Sequence[Stored]) -> Iterator[Pair]:
+    def key(copy: Stored) -> object:
+        name = os.path.basename(copy.relative_path)
+        return name, copy.audio_id, copy.tag_id, copy.file_size, copy.duration, copy.span_start
+
+    twins = {key(new): new for new in _present("audio_id", (old.audio_id for old in gone))}
+    return ((old, twins[key(old)]) for old in gone if key(old) in twins)
+
+
+def _converted(gone: Sequence[Stored]) -> Iterator[Pair]:
+    """Names prove little, unless most of a folder has the titles and lengths of one other."""
     # A track of a CD image has stored the `tag_id` of the whole image.
-    same_names = _alike(gone, "tag_id", [fields.tag_id(old._asdict()) for old in gone])
-    pairs = [
-        *((old, new) for old, new in same_audio if _place(old) == _place(new)),
-        *_in_whole_folders(list(same_names), Counter(old.folder for old in gone)),
-    ]
-    return list({old.song_id: (old, new) for old, new in reversed(pairs)}.values())
+    olds = _unambiguous((fields.tag_id(old._asdict()), old) for old in gone)
+    news = _unambiguous((new.tag_id, new) for new in _present("tag_id", olds))
+    by_folders, sizes = defaultdict(list), Counter(old.folder for old in gone)
+    for old, new in ((olds[mark], new) for mark, new in news.items()):
+        if old.explicit == new.explicit and abs(old.duration - new.duration) <= SAME_LENGTH:
+            by_folders[old.folder, new.folder].append((old, new))
+    for (folder, _), pairs in by_folders.items():
+        titles = {re.sub(r"\d", "", old.tag_title) for old, _ in pairs}  # `Track 01` is no title
+        if len(titles) >= FEWEST_TITLES and 2 * len(pairs) > sizes[folder]:
+            yield from pairs
 
 
-def _alike(gone: Sequence[Stored], column: str, marks: Sequence[str]) -> Iterator[Pair]:
-    """Each of those copies with each present one that has its mark and its length."""
-    present, having = library.copies().where(_OWN), defaultdict(list)
-    for new in sorted(repository.copies_with(column, set(marks) - {""}, present)):
-        having[getattr(new, column)].append(new)
-    for old, mark in zip(gone, marks, strict=True):
-        for new in having[mark]:
-            if old.explicit == new.explicit and abs(old.duration - new.duration) <= SAME_LENGTH:
-                yield old, new
-
-
-def _place(copy: Stored) -> tuple[str, float | None]:
-    """The same audio on another album is another song."""
-    return copy.tag_id or os.path.basename(copy.path), copy.span_start
-
-
-def _in_whole_folders(pairs: Sequence[Pair], sizes: Counter[bytes]) -> Iterator[Pair]:
-    """Names prove little, unless most of a folder has the names and lengths of one other."""
-    shared = Counter((old.folder, new.folder) for old, new in pairs)
-    for old, new in pairs:
-        if shared[old.folder, new.folder] >= max(FEWEST_BY_NAME, sizes[old.folder] // 2 + 1):
-            yield old, new
+def _unambiguous(marked: Iterable[tuple[str, Stored]]) -> dict[str, Stored]:
+    having = defaultdict(list)
+    for mark, copy in marked:
+        having[mark].append(copy)
+    return {mark: copies[0] for mark, copies in having.items() if len(copies) == 1}
 
 
 def _is_gone(path: str, layout: Layout, check: OfflineCheck) -> bool:
@@ -93,9 +98,20 @@ def _is_gone(path: str, layout: Layout, check: OfflineCheck) -> bool:
     return False
 
 
-def _merge(pairs: Sequence[Pair], writer: Writer) -> None:
-    """The older song is kept, since it is the one that has been edited and listened to."""
+def _merge(pairs: Sequence[Pair], layout: Layout, writer: Writer) -> None:
+    """The older song is kept, with the newer one's edits where it has none of its own."""
+    songs = library.songs().with_missing()
+    deleted = []
     for old, new in pairs:
-        with suppress(NotFound):  # one of the two has just been deleted
-            writer.merge(min(old.song_id, new.song_id), [old.song_id, new.song_id])
+        found = {song.id: song for song in songs.load([old.song_id, new.song_id])}
+        if len(found) < 2:  # one has just been deleted or merged
+            continue
+        kept, other = (found[id] for id in sorted(found))
+        writer.merge(kept.id, [other.id])
+        if edited := (other.edited - kept.edited) & FIELDS.keys():
+            writer.edit({kept.id: {name: other.value_of(name) for name in edited}})
+        if layout.includes(old.path):
+            deleted.append(old.id)
+        else:  # it is back with the song if its folder is, for whoever may see only that
             writer.lead_with(new.id)
+    writer.remove_copies(deleted)

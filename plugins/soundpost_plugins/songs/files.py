@@ -1,7 +1,6 @@
 """Deleting the files of copies, without taking the audio of any copy that stays."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -10,6 +9,7 @@ from typing import Any
 
 from soundpost import Conflict, Context, in_thread, library
 from soundpost.library import Copy, Where
+from soundpost_plugins.songs import damage
 
 LONGEST_CHAIN = 40  # of links, as on Linux
 
@@ -100,22 +100,25 @@ def _health(copy: Copy) -> tuple[bool, bool]:
     return is_there, is_there and not copy.damage
 
 
-def refuse_if_changed(copies: Sequence[Copy]) -> None:
-    """Raise `Conflict` unless the files are as the last scan saw them. One may be another's now."""
-    for copy in copies:
-        with suppress(OSError):
-            if (path := copy.path) and path.is_file() and _differs(copy, path.stat()):
-                raise Conflict(
-                    f"Nothing was deleted, because {copy.file_path} has changed since it was last "
-                    "scanned. Scan, and try again."
-                )
+async def refuse_if_changed(ctx: Context[Any], copies: Sequence[Copy]) -> None:
+    """Raise `Conflict` if a file is not as the last scan saw it. It may be another song's now."""
+    changed = await in_thread(lambda: [copy for copy in copies if _has_changed(copy)])
+    unreadable = await damage.check(ctx, changed)  # which no scan would ever record
+    for copy in (copy for copy in changed if copy.id not in unreadable):
+        raise Conflict(
+            f"Nothing was deleted, because {copy.file_path} has changed since it was last scanned. "
+            "Scan, and try again."
+        )
 
 
-def _differs(copy: Copy, now: os.stat_result) -> bool:
-    has_whole_size = copy.span_start is None and copy.file_size  # a track has only its share
-    return now.st_mtime_ns != copy.modified_ns or bool(
-        has_whole_size and now.st_size != copy.file_size
-    )
+def _has_changed(copy: Copy) -> bool:
+    with suppress(OSError):
+        if copy.path and not copy.missing:
+            now, is_whole = copy.path.stat(), copy.span_start is None  # a track has only its share
+            return now.st_mtime_ns != copy.modified_ns or (
+                is_whole and now.st_size != copy.file_size
+            )
+    return False
 
 
 def unlink(copies: Sequence[Copy]) -> dict[int, str]:
@@ -123,7 +126,7 @@ def unlink(copies: Sequence[Copy]) -> dict[int, str]:
     refused = {}
     for copy in copies:
         try:
-            if copy.path:
+            if copy.path and not copy.missing:  # what is there by now is not in the library
                 copy.path.unlink(missing_ok=True)
         except OSError as error:
             refused[copy.id] = f"{copy.file_path}: {error.strerror}"

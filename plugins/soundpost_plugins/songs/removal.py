@@ -39,7 +39,7 @@ async def delete_songs(ctx: Context[Any], ids: Collection[int], *, with_files: b
             staying = await ctx.store.read(lambda: _copies_of(set(heirs.values())), slow=True)
             await files.refuse_if_needed(ctx, doomed)
             await in_thread(_refuse_if_heir_is_worse, staying, doomed, heirs)
-            await in_thread(files.refuse_if_changed, [*doomed, *staying])
+            await files.refuse_if_changed(ctx, [*doomed, *staying])
             async with _keeping_lyrics(ctx, heirs):
                 await _remove(ctx, doomed, heirs)
             return len({copy.song_id for copy in doomed})
@@ -111,7 +111,7 @@ async def _refuse_if_last(ctx: Context[Any], doomed: list[Copy], staying: list[C
     usable = await ctx.store.read(lambda: every.load({c.id for c in staying} - unreadable))
     going = await ctx.store.read(lambda: every.load(copy.id for copy in doomed))
     await in_thread(files.refuse_if_worse, usable, going)
-    await in_thread(files.refuse_if_changed, [*doomed, *staying])
+    await files.refuse_if_changed(ctx, [*doomed, *staying])
 
 
 def _refuse_if_heir_is_worse(

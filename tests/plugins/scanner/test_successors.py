@@ -9,10 +9,12 @@ from plugins.scanner.support import column
 from soundpost.testing import make_audio
 from support.belongings import CHERISHED, belongings, cherish
 
+TITLES = ("Ebb", "Flow", "Slack", "Surge")
+
 
 def album(folder, format="mp3", tracks=3, seed=0, **tags):
     for n in range(1, tracks + 1):
-        said = {"title": f"Song {n}", "artist": "Band", "album": "Album", "tracknumber": str(n)}
+        said = {"title": TITLES[n - 1], "artist": "Band", "album": "Album", "tracknumber": str(n)}
         make_audio(folder / f"{n}.{format}", seed=seed + n, **said | tags)
 
 
@@ -88,3 +90,34 @@ async def test_a_cd_image_that_is_cut_into_tracks(serve_music, music):
     await server.scan()
     assert await column(server, "id") == {f"{title}.flac": song.id for title, song in songs.items()}
     assert await belongings(server, songs["Flow"].id) == CHERISHED
+
+
+@pytest.mark.parametrize("titles", [["Book"] * 4, [f"Track 0{n}" for n in range(4)]], ids=range(2))
+async def test_names_that_say_nothing_hand_nothing_over(serve_music, music, titles):
+    for seed, (book, n) in enumerate((book, n) for book in "AB" for n in range(4)):
+        make_audio(music / f"{book}/{book}{n}.mp3", seed=seed, title=titles[n], album="Unknown")
+    ids = await column(server := await serve_music(), "id")
+    (music / "B/B3.mp3").unlink()
+    shutil.rmtree(music / "A")
+    await server.scan()
+    for name in ("A0.mp3", "A1.mp3", "B3.mp3"):
+        await server.call(f"GET /songs/{ids[name]}", status=404)
+
+
+@pytest.mark.parametrize("is_deleted", [True, False], ids=["deleted", "left out"])
+async def test_the_song_goes_on_with_the_new_file_alone(serve_music, music, is_deleted):
+    album(music / "Old", tracks=1)
+    [id] = await paths(server := await serve_music())
+    shutil.copytree(music / "Old", music / "New")
+    await server.scan()
+    await server.call(f"PUT /songs/{id + 1}", {"title": "Mended"})
+    if is_deleted:
+        shutil.rmtree(music / "Old")
+    else:
+        await server.configure({"scanner.exclude_dirs": ["Old"]})
+    await server.scan()
+    saved = await server.call(f"PUT /songs/{id}/tags", {"genre": "Folk"})
+    assert (saved["song"]["title"], saved["file_write"]) == ("Mended", "written")
+    assert (await server.call("GET /tag-writes"))["total"] == 0
+    await server.call(f"DELETE /songs/{id}", delete_files="true")
+    assert [path.parent.name for path in music.rglob("*.mp3")] == ["Old"] * (not is_deleted)

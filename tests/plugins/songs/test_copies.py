@@ -252,3 +252,10 @@ async def test_a_file_that_scans_leave_out_does_not_count_as_kept(pair, music):
     await server.scan()
     await server.call(f"DELETE /songs/{flac}/copies/{mp3}", delete_files="true", status=409)
     assert (music / "Old/tide.mp3").exists()
+
+
+async def test_a_file_that_has_become_unreadable_can_be_deleted(pair, music):
+    server, _, mp3 = pair
+    path = write(music / "Old/tide.mp3", b"no longer audio")
+    await server.call(f"DELETE /songs/{mp3}", delete_files="true")
+    assert not path.exists()

@@ -70,7 +70,9 @@ export function groupPanel(duplicates, onChanged) {
     const [heir, ...rest] = songs.filter((each) => each !== song);
     // The card shows one file, and a song that was merged before has more.
     const { copies } = await api.get(`/songs/${song.id}/copies`);
-    const paths = copies.map((copy) => copy.file_path).filter(Boolean);
+    const paths = copies
+      .filter((copy) => copy.file_path && !copy.missing)
+      .map((copy) => copy.file_path);
     const [title, action] =
       paths.length > 1
         ? [t("Delete these {count} files?", { count: paths.length }), t("Delete the files")]

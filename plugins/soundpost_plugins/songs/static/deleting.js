@@ -6,7 +6,9 @@ const isLocal = ({ type }) => type === "local";
 /** Resolves to whether they were deleted. A merged song has several files, so each is asked for. */
 async function erase(name, ids) {
   const lists = await Promise.all(ids.map((id) => api.get(`/songs/${id}/copies`)));
-  const files = lists.flatMap(({ copies }) => copies).filter((copy) => copy.file_path);
+  const files = lists
+    .flatMap(({ copies }) => copies)
+    .filter((copy) => copy.file_path && !copy.missing);
   const paths = [...new Set(files.map((copy) => copy.file_path))];
   const count = paths.length;
   const warning = [

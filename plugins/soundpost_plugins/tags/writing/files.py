@@ -21,7 +21,7 @@ from soundpost import (
 )
 from soundpost.library import FIELDS, Copy
 from soundpost_plugins.covers.api import COVERS
-from soundpost_plugins.scanner.api import library_lock, tag_id_of
+from soundpost_plugins.scanner.api import SCANNER, library_lock, tag_id_of
 from soundpost_plugins.tags.api import on_file_retagged
 from soundpost_plugins.tags.settings import TagSettings
 from soundpost_plugins.tags.writing.drafts import Drafts, remove_drafts
@@ -122,7 +122,7 @@ class FileWriter:
         if copy.span_start is not None:
             return SHARED
         if (path := copy.path) is None or copy.missing:
-            return MISSING
+            return FileWrite("unchanged") if await self._is_left_out(copy, song) else MISSING
         values, image = {name: song.value_of(name) for name in _with_totals(names)}, None
         if "lyrics" in names and not song.lyric_url:
             stored = await self._ctx.songs.lyrics(song.id)
@@ -147,6 +147,12 @@ class FileWriter:
             return rewrite(path, values, image, self._drafts, legacy_encoding)
 
         return await in_thread(write)
+
+    async def _is_left_out(self, copy: Copy, song: Song) -> bool:
+        """Whether the song goes on without a file that is in no music folder any more."""
+        if song.missing or not (scanner := self._ctx.services.find(SCANNER)):
+            return False
+        return not (await scanner.layout()).includes(str(copy.path))
 
     def _record(self, id: int, file: "Rewritten", names: Collection[str]) -> list[Copy]:
         """Store what a scan would. Return the copy, if the next one need not read its file."""
