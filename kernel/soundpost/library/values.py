@@ -43,9 +43,14 @@ class Source:
     @property
     def digest(self) -> str:
         """The same for two mentions of one song in one source."""
-        if self.plugin:
-            return _digest(self.plugin, self.key or self.source_data)
-        return _digest(_SERVER.sub(_in_one_spelling, self.url))
+        return self.audio_key if self.plugin else _digest(_SERVER.sub(_in_one_spelling, self.url))
+
+    @property
+    def audio_key(self) -> str:
+        """Cached files are named by it, so it stays as it is from release to release."""
+        return (
+            _digest(self.plugin, self.key or self.source_data) if self.plugin else _digest(self.url)
+        )
 
 
 @frozen(kw_only=True)
@@ -120,9 +125,7 @@ class Copy(_Audio):
     @property
     def audio_key(self) -> str:
         """The `audio_key` of its song while it is in use."""
-        if self.path:
-            return _file_key(self)
-        return self.digest
+        return _file_key(self) if self.path else self.source.audio_key
 
     @property
     def is_substitute(self) -> bool:
@@ -229,7 +232,7 @@ class Song(_Audio):
         """Changes when the audio does: with the source in use, or with a local song's file."""
         if self.type == "local":
             return _file_key(self)
-        return (self.substitute or self.origin).digest
+        return (self.substitute or self.origin).audio_key
 
     def value_of(self, field: str) -> Any:
         """Any field of the table of fields, by its name."""

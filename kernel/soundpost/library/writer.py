@@ -124,7 +124,12 @@ class Writer:
         remote = query.copies().with_missing().where(Where("digest", "is_set"))
         own = remote.where(Where("status", "is", "own"))
         found = own.load(id for (id,) in own.rows_among("digest", {d for _, d in keys}, ["id"]))
+        typed = {copy.get("url") for copy in copies}
+        found.sort(key=lambda copy: copy.url in typed)  # a release may have stored two spellings
         known = {(copy.fields.get("kind") == "radio", copy.digest): copy for copy in found}
+        for key in latest.keys() & known.keys():
+            if not known[key].plugin:  # what is cached goes by the stored spelling
+                latest[key]["url"] = known[key].url
         self.update_copies({copy.id: {"missing": False} for copy in found if copy.missing})
         if update:
             self.update_copies({known[key].id: latest[key] for key in latest if key in known})
@@ -259,7 +264,7 @@ class Writer:
     def split(self, copy_id: int) -> int:
         """Make a copy a song of its own, and return that song's id.
 
-        Marks, plays and edits stay with the song's id, and that with the copy that gives its names.
+        Marks, plays and edits stay with the song's id, and that with the copy that it began with.
         """
         if not (found := rows.read(CopyRow, "id", [copy_id])):
             raise NotFound(f"There is no copy {copy_id}")
@@ -271,7 +276,8 @@ class Writer:
             raise Invalid(f"Copy {copy_id} is a substitute, and not one of the song's own")
         if len(own) == 1:
             raise Invalid(f"Copy {copy_id} is the only one of its song")
-        if copy_id != song["lead_id"] or copy["missing"]:
+        first = song["id"] if any(each["id"] == song["id"] for each in own) else song["lead_id"]
+        if copy_id != first or copy["missing"]:
             return self._part_from(song["id"], [copy])
         self._part_from(song["id"], [each for each in own if each != copy])
         return int(song["id"])

@@ -1,7 +1,7 @@
 """Writing what a scan has read, one batch to a transaction."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -216,8 +216,14 @@ class Importer:
         for each in olds:
             if _has_changed(each, known[each.id]):
                 known[each.id].update(damage="", failed=False)
-        # Another recording would be given the song's edits, stars and links.
-        lost = {old.id: displaced(old) for old in olds if is_another_recording(old, known[old.id])}
+        counts = Counter(id for _, id in repository.own_copies(old.song_id for old in olds))
+        lost = {  # another recording would be given the song's edits, stars and links
+            old.id: displaced(old)
+            for old in olds
+            if is_another_recording(
+                old, known[old.id], is_whole_song=counts[old.song_id] == 1 and not old.parts
+            )
+        }
         _update_files(writer, lost)
         kept, source = {o.id: o for o in olds if o.id not in lost}, self._settings.title_source
         updated: dict[int, dict[str, Any]] = {}

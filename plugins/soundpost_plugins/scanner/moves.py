@@ -26,7 +26,7 @@ def _keys(path: str, copy: Values) -> list[MatchKey | None]:
         (stem,),  # the same place and name in another format
         (tags,) if tags else None,
         (audio, name) if audio else None,
-        (copy["file_size"], copy["modified_ns"], copy["duration"], audio),  # a plain rename
+        (copy["file_size"], copy["modified_ns"], audio),  # a plain rename
         (audio, round(copy["duration"])) if audio else None,  # moved and retagged
     ]
 

@@ -4,7 +4,6 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from soundpost import fold
 from soundpost_plugins.scanner.repository import Stored
 
 MatchKey = tuple[object, ...]
@@ -20,26 +19,26 @@ def identity(copy: Values) -> MatchKey:
     """What stays the same when a file is only renamed."""
     if has_content_id(copy):
         return copy["audio_id"], copy["tag_id"]
-    return copy["file_size"], copy["modified_ns"], copy["duration"]
+    return copy["file_size"], copy["modified_ns"]
 
 
-def is_another_recording(old: Stored, new: Values) -> bool:
-    """A new rip or a repaired file may have another length, but keeps its audio or its names."""
-    if not old.duration or abs(old.duration - new["duration"]) <= SAME_LENGTH:
-        return False
-    has_same_audio = old.audio_id and old.audio_id == new["audio_id"]
-    names = fold(old.tag_title), fold(old.artist)
-    return not (has_same_audio or (old.tag_title and names == _names(new)))
+def is_another_recording(old: Stored, new: Values, *, is_whole_song: bool) -> bool:
+    """Of a file that is at an old copy's path."""
+    is_alike = any(new[mark] and new[mark] == getattr(old, mark) for mark in ("audio_id", "tag_id"))
+    # Without tags, its name is all that says what it is. It may have been repaired or trimmed.
+    goes_by_name = is_whole_song and not (old.missing or old.tag_id or new["tag_id"])
+    return not (is_alike or goes_by_name or _is_as_long(old.duration, old.file_size, new))
 
 
-def _names(copy: Values) -> tuple[str, str]:
-    return fold(copy["tag_title"]), fold(copy["artist"])
+def _is_as_long(duration: float, size: int, new: Values) -> bool:
+    """An earlier release may have measured the same file otherwise."""
+    return bool(abs(duration - new["duration"]) <= SAME_LENGTH or size == new["file_size"])
 
 
 class Pairing:
     def __init__(self, keys: Callable[[str, Values], list[MatchKey | None]]) -> None:
         self._keys = keys
-        self._waiting: dict[int, deque[tuple[int, float]]] = defaultdict(deque)
+        self._waiting: dict[int, deque[tuple[int, float, int]]] = defaultdict(deque)
         self.offered: set[int] = set()
         self.claimed: set[int] = set()
 
@@ -47,7 +46,7 @@ class Pairing:
         self.offered.add(old.id)
         for rank, key in enumerate(self._keys(old.path, old._asdict())):
             if key:
-                self._waiting[hash((rank, key))].append((old.id, old.duration))
+                self._waiting[hash((rank, key))].append((old.id, old.duration, old.file_size))
 
     def match(self, files: Mapping[str, Values]) -> dict[str, int]:
         """Return the ids that files take over, by path. No id is given out twice."""
@@ -63,8 +62,8 @@ class Pairing:
         waiting = self._waiting.get(hash((rank, key)), deque())
         while waiting and waiting[0][0] in self.claimed:
             waiting.popleft()
-        for id, duration in waiting:
-            if id not in self.claimed and abs(duration - copy["duration"]) <= SAME_LENGTH:
+        for id, duration, size in waiting:
+            if id not in self.claimed and _is_as_long(duration, size, copy):
                 self.claimed.add(id)
                 return id
         return None

@@ -21,7 +21,7 @@ from soundpost_plugins.scanner.artist_pictures import ArtistPictureRow
 from soundpost_plugins.scanner.automatic import AutomaticScans
 from soundpost_plugins.scanner.layout import Layout
 from soundpost_plugins.scanner.library import Library
-from soundpost_plugins.scanner.relocation import OldPlaceRow
+from soundpost_plugins.scanner.relocation import OldPlaceRow, keep_organised_discs
 from soundpost_plugins.scanner.repository import FolderRow, MountRow
 from soundpost_plugins.scanner.routes import ScanRoutes
 from soundpost_plugins.scanner.scan import current_layout, empty_root_warning
@@ -35,6 +35,7 @@ class Scanner(ScanRoutes):
     api_version = 1
     Settings = ScannerSettings
     tables = (ArtistPictureRow, FolderRow, MountRow, OldPlaceRow)
+    migrations = (keep_organised_discs,)
 
     def __init__(self, ctx: Context[ScannerSettings]) -> None:
         self.ctx = ctx

@@ -11,8 +11,8 @@ from typing import Any
 
 from peewee import ForeignKeyField, IntegerField, TextField, chunked
 
-from soundpost import Table, display_path, sql_rows_in
-from soundpost.library import CopyRow, Writer, is_book_file
+from soundpost import Table, display_path, library, sql_rows_in
+from soundpost.library import CopyRow, Where, Writer, is_book_file
 from soundpost_plugins.scanner import repository
 from soundpost_plugins.scanner.layout import album_folder, disc_number
 from soundpost_plugins.scanner.repository import Stored
@@ -41,6 +41,17 @@ class OldPlaceRow(Table):
 
     class Meta:
         table_name = "scanner_old_place"
+
+
+def keep_organised_discs(_migrator: Any) -> None:
+    """The first release noted nothing when it put the discs of an album into one folder."""
+    OldPlaceRow.create_table()
+    later = library.songs().with_missing().where(Where("disc", "above", 1))
+    folders = [folder for folder, _ in later.totals(("count", "id"), by=["folder"])]
+    copies = repository.copies_with("folder", folders)
+    moved = (c for c in copies if c.disc and os.fsencode(os.path.dirname(c.path)) == c.folder)
+    for part in chunked(({"copy": copy.id, "disc": copy.disc} for copy in moved), 100):
+        OldPlaceRow.insert_many(part).on_conflict_ignore().execute()
 
 
 def record_moves(places: Mapping[int, tuple[str, str]], source: TitleSource) -> None:

@@ -187,3 +187,11 @@ async def test_an_albums_star_goes_only_to_another_edition(kernel, add, write, n
     await write(lambda: library.star(OWNER, "album", [other.album_id]))
     await merge(kernel, *ids)
     assert bool((await kernel.songs.album(kept.album_id)).starred_at) == follows
+
+
+async def test_a_newcomer_that_gave_its_names_is_the_one_to_leave(kernel, add):
+    kept, newcomer = await add(link("far"), file("b/2.mp3"))
+    await merge(kernel, kept, newcomer)
+    await kernel.songs.change(lambda writer: writer.lead_with(newcomer))
+    assert await kernel.songs.change(lambda writer: writer.split(newcomer)) == newcomer
+    assert (await kernel.songs.get(kept)).type == "remote"

@@ -65,3 +65,13 @@ async def test_a_queue_goes_on_at_the_same_moment(whole, music, current, then):
     queue = await mia.call("GET /queue")
     assert [titles[id] for id in queue["song_ids"]] == ["before", *TRACKS, "later", *TRACKS]
     assert (queue["current"], queue["position"]) == then
+
+
+async def test_edits_of_the_image_go_to_all_tracks_but_its_title_to_none(whole, music):
+    server, before = whole
+    edit = {"title": "Whole", "album": "Right name", "artist": "Right band"}
+    await server.call(f"PUT /songs/{before['image']}", edit)
+    await divide(server, music)
+    tracks = await server.ctx.songs.many(map((await ids(server)).get, TRACKS))
+    assert len({(song.album_id, song.album, song.artist) for song in tracks}) == 1
+    assert (tracks[-1].album, tracks[-1].artist) == ("Right name", "Right band")

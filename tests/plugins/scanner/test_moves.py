@@ -111,7 +111,7 @@ async def test_an_unrelated_file_does_not_inherit_a_missing_song(serve_music, mu
     await server.call(f"GET /songs/{id}", status=404)
 
 
-@pytest.mark.parametrize("tags", [{"title": "Storm"}, {}], ids=["tagged", "untagged"])
+@pytest.mark.parametrize("tags", [{"title": "Storm"}, {}, TAGS | {"album": "Sonata"}], ids=range(3))
 async def test_another_recording_under_an_old_name_is_a_new_song(serve_music, music, tags):
     path = make_audio(music / "Inbox/track01.mp3", **TAGS)
     [id] = (await column(server := await serve_music(), "id")).values()
@@ -123,10 +123,11 @@ async def test_another_recording_under_an_old_name_is_a_new_song(serve_music, mu
     assert await column(server, "id") == {"back.mp3": id, "track01.mp3": id + 1}
 
 
-async def test_a_longer_rip_of_the_same_title_keeps_the_song(serve_music, music):
-    path = make_audio(music / "1.mp3", **TAGS)
+@pytest.mark.parametrize("tags", [TAGS, {}], ids=["tagged", "untagged"])
+async def test_a_longer_rip_in_its_place_keeps_the_song(serve_music, music, tags):
+    path = make_audio(music / "1.flac", **tags)
     before = await column(server := await serve_music(), "id")
-    make_audio(path, 12, seed=9, **TAGS | {"album": "Album (Remaster)"})
+    make_audio(path, 12, **tags)
     await server.scan()
     assert await column(server, "id") == before
 
