@@ -169,8 +169,10 @@ class SongPaths:
         if id is None:
             return self._renamed(clues), 0
         # This spares most playlists the reading of every title.
-        if id > 0 and not clues.size and _is_as_long(self._lengths[id], clues, SECONDS_APART):
-            return id, self.EXACT
+        if id > 0 and not clues.size:
+            apart = _seconds_apart(FileClues("", self._lengths[id]), clues)
+            if (apart or 0) <= SECONDS_APART:
+                return id, self.EXACT
         fit, song = self._fit(self._files[id], clues), self._files[id].known
         has_names = (song.title, song.artist, song.album) == (
             clues.title,
@@ -193,7 +195,7 @@ class SongPaths:
         title = not is_number and (is_named or fold(clues.title) in ("", fold(song.title)))
         # Whoever knows a file's size has measured it, while a playlist's length is rounded.
         within = SECONDS_APART if title or not clues.size else SECONDS_REMEASURED
-        is_as_long = _is_as_long(song.duration, clues, within)
+        is_as_long = (_seconds_apart(song, clues) or 0) <= within
         return _Fit(title, clues.size in (0, song.size), is_as_long)
 
     def _part_of(self, path: str, clues: FileClues) -> int | None:
@@ -237,9 +239,8 @@ class SongPaths:
         return self._sole_as_long(on_album, clues)
 
     def _sole_as_long(self, files: list[_File], clues: FileClues) -> int | None:
-        return self._sole(
-            [f.id for f in files if abs(f.known.duration - clues.duration) <= SECONDS_APART]
-        )
+        as_long = [f.id for f in files if abs(f.known.duration - clues.duration) <= SECONDS_APART]
+        return self._sole(as_long or [f.id for f in files if _is_same_size(f.known, clues)])
 
     @cached_property
     def _files(self) -> dict[int, _File]:
@@ -330,8 +331,11 @@ def _is_same_size(song: FileClues, clues: FileClues) -> bool:
     return clues.size == song.size > 0
 
 
-def _is_as_long(length: float, clues: FileClues, within: float) -> bool:
-    return clues.duration <= 0 or not length or abs(length - clues.duration) <= within
+def _seconds_apart(song: FileClues, clues: FileClues) -> float | None:
+    """None if either length is unknown. At the very same size, a difference is a wrong measure."""
+    if clues.duration <= 0 or not song.duration:
+        return None
+    return 0 if _is_same_size(song, clues) else abs(song.duration - clues.duration)
 
 
 def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:
@@ -346,7 +350,7 @@ def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:
     other_artist = bool(clues.artist and song.artist) and not (
         same_artist or _mentions(song.title, clues.artist)  # a title with a dash in it
     )
-    apart = abs(song.duration - clues.duration) if clues.duration > 0 and song.duration else None
+    apart = _seconds_apart(song, clues)
     folders = sum(map(_is_telling, file.names[-min(shared, file.depth) : -1]))
     differing = told[-1 - shared] if shared < len(told) and shared <= file.depth else ""
 

@@ -103,3 +103,25 @@ async def test_a_retagged_replaced_or_divided_file_is_still_found(serve_music, m
     new = await serve_music()
     await restore(new, saved)
     assert (await contents(new))["Mix"] == ["Right", "Cut short", *TRACKS]
+
+
+@pytest.mark.parametrize("name", ["tagged.mp3", "renamed.mp3"])
+async def test_a_wrong_length_does_not_hide_a_file_of_the_same_size(serve_music, music, name):
+    """The release 7da5020 guessed the length of an MP3 file that has no Xing header."""
+    make_audio(music / "A/tagged.mp3", 2, title="Alpha", **ALBUM)
+    make_audio(music / "A/untagged.mp3", 3, seed=1)
+    make_audio(music / "A/edited.mp3", 4, seed=2, title="Gamma", **ALBUM)
+    make_audio(music / "A/replaced.mp3", 5, seed=3)
+    old = await serve_music()
+    await create(old, "Mix", await song_ids(old, "Alpha", "untagged", "Gamma", "replaced"))
+    saved = await old.call("GET /playlists/export")
+    [songs] = [each["songs"] for each in saved["playlists"] if each["name"] == "Mix"]
+    for song in songs:
+        song["duration"] += 200
+    songs[2]["title"] = "My edit"
+    make_audio(music / "A/replaced.mp3", 6, seed=4)
+    (music / "A/tagged.mp3").rename(music / "A" / name)
+    (music / "A").rename(music / "B")
+    new = await serve_music()
+    assert (await restore(new, saved))["unmatched"] == [f"{music}/A/replaced.mp3"]
+    assert (await contents(new))["Mix"] == ["Alpha", "untagged", "Gamma"]
