@@ -154,6 +154,19 @@ class SongPaths:
         file = self._files.get(copy_id)
         return _shared(file.names, _names(_resolved(path, folder))) if file else 0
 
+    def may_be(self, copy_id: int, clues: FileClues, folder: str) -> bool:
+        """Whether a path has a copy's name and album folder, and no other clue speaks against it.
+
+        That is too little for `find`, since the folder above may be another artist's.
+        """
+        shared, file = self.shared(copy_id, clues.path, folder), self._files.get(copy_id)
+        if not (file and _telling_folders(file, shared)):
+            return False
+        if (path := _tidy(file.known.path)) in self._tracks:
+            file = self._files[self._part_of(path, clues) or copy_id]
+        bare = FileClues(clues.path)
+        return _margin(file, clues, [], shared) >= _margin(file, bare, [], shared)
+
     def _meant(self, branch: _Branch, names: list[str], clues: FileClues) -> Iterator[_File]:
         """What the clues may mean of each file whose path shares just the branch's ending."""
         for each in branch.files:
@@ -351,7 +364,7 @@ def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:
         same_artist or _mentions(song.title, clues.artist)  # a title with a dash in it
     )
     apart = _seconds_apart(song, clues)
-    folders = sum(map(_is_telling, file.names[-min(shared, file.depth) : -1]))
+    folders = _telling_folders(file, shared)
     differing = told[-1 - shared] if shared < len(told) and shared <= file.depth else ""
 
     points = int(same_title or not _COMMON_FILE.fullmatch(file.names[-1]))
@@ -371,8 +384,10 @@ def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:
     return points - (2 if shared == file.depth else 3)
 
 
-def _is_telling(folder: str) -> bool:
-    return not (_COMMON_FOLDER.fullmatch(folder) or _TOP_FOLDER.fullmatch(folder))
+def _telling_folders(file: _File, shared: int) -> int:
+    """How many of the folders among the last names of a file's path say something."""
+    folders = file.names[len(file.names) - min(shared, file.depth) : -1]
+    return sum(not (_COMMON_FOLDER.fullmatch(f) or _TOP_FOLDER.fullmatch(f)) for f in folders)
 
 
 def _mentions(text: str, name: str) -> bool:

@@ -102,28 +102,35 @@ class Matcher:
         return [known[entry] for entry in entries]
 
     def _carried_over(self, folder: str, entry: Entry, old: Line | None) -> Line:
-        """A line with a new `#EXTINF` is judged anew, unless its song has moved out of reach."""
+        """A line with a new `#EXTINF` is judged anew, but it takes less to keep a song than to
+        find one: the song may have moved out of reach, or still be where the path suggests.
+        """
         new = Line.of(entry)
         if not (old and old.copy):
             return new
         found, strength = self._find(folder, entry)
-        if strength < EXACT and not (found and MASK in old.text):  # a file may have many tracks
-            shared = (self._paths.shared(old.copy, path, folder) for path in _spellings(old.text))
-            if old.strength == EXACT or max(shared) < old.strength:
-                return new._replace(copy=old.copy, strength=old.strength)
-        return new
+        if strength == EXACT or (found and MASK in old.text):  # a file may have many tracks
+            return new
+        spellings = _clues(entry)
+        shared = max(self._paths.shared(old.copy, each.path, folder) for each in spellings)
+        has_moved = old.strength == EXACT or shared < old.strength
+        fits = not found and any(self._paths.may_be(old.copy, each, folder) for each in spellings)
+        return new._replace(copy=old.copy, strength=old.strength) if has_moved or fits else new
 
     def _find(self, folder: str, entry: Entry) -> tuple[int | None, int]:
         if _WEB.match(entry.text):
             key = (without_secrets(entry.text), entry.label) if MASK in entry.text else None
             songs = self._addresses.get(key or (entry.text, ""), {})
             return (min(songs.values()), EXACT) if len(songs) == 1 else (None, 0)
-        artist, _, title = entry.label.partition(" - ") if " - " in entry.label else ("", "", "")
-        clues = FileClues("", entry.seconds, title or entry.label, artist, start=entry.start)
-        found = (
-            self._paths.find_copy(clues._replace(path=p), folder) for p in _spellings(entry.text)
-        )
+        found = (self._paths.find_copy(clues, folder) for clues in _clues(entry))
         return max(found, key=lambda each: each[1])
+
+
+def _clues(entry: Entry) -> list[FileClues]:
+    """One for each spelling of its path."""
+    artist, _, title = entry.label.partition(" - ") if " - " in entry.label else ("", "", "")
+    clues = FileClues("", entry.seconds, title or entry.label, artist, start=entry.start)
+    return [clues._replace(path=path) for path in _spellings(entry.text)]
 
 
 def _spellings(text: str) -> list[str]:

@@ -93,3 +93,29 @@ async def test_a_line_from_elsewhere_gives_an_image_or_one_of_its_tracks(serve_m
         (music / f"{name}.m3u").write_text(f"{info}D:/Music/Tides/image.flac\n")
     found = await contents(await serve_music())
     assert found == {"Bare": list(TRACKS), "Whole": list(TRACKS), "One": ["Flow"]}
+
+
+async def test_a_stored_match_stays_if_its_album_folder_agrees(serve_music, music):
+    """The release 7da5020 stored a line without its `#EXTINF`, and went by the ending alone."""
+    files = {
+        "Floyd/Animals/01 Dogs.mp3": ("Dogs", r"D:\Rock\Animals\01 Dogs.mp3", ""),
+        "Floyd/Animals/02.mp3": ("Pigs", r"D:\Rock\Animals\02.mp3", ""),
+        "Floyd/Animals/03.mp3": ("Sheep", r"D:\Rock\Animals\03.mp3", "3,Someone - Other"),
+        "Floyd/Animals/04.mp3": ("Wing", r"D:\Rock\Animals\04.mp3", "251,Floyd - Wing"),
+        "Floyd/Greatest Hits/05.mp3": ("Money", r"D:\Queen\Greatest Hits\05.mp3", ""),
+    }
+    for path, (title, _, _) in files.items():
+        make_audio(music / path, 3, title=title, artist="Floyd")
+    text = "".join(f"#EXTINF:{info}\n" * bool(info) + f"{at}\n" for _, at, info in files.values())
+    (music / "Mix.m3u").write_text(f"{text}Floyd/Animals/04.mp3\n")
+    server = await serve_music()
+    ids = await song_ids(server, *(title for title, _, _ in files.values()))
+    stored = [(line, id, 2) for (_, line, _), id in zip(files.values(), ids, strict=True)]
+    await server.ctx.store.write(
+        OriginRow.update(lines=json.dumps(stored), signature="1 1").execute
+    )
+    for more in ("", "# It is read again.\n"):
+        with (music / "Mix.m3u").open("a") as file:
+            file.write(more)
+        await server.scan()
+        assert await contents(server) == {"Mix": ["Dogs", "Pigs", "Wing"]}
