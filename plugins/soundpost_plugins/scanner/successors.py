@@ -23,7 +23,7 @@ from soundpost_plugins.scanner.settings import ScannerSettings
 from soundpost_plugins.scanner.walk import has_music
 
 Pair = tuple[Stored, Stored]  # one that has gone, and one that is there
-FOLDERS_AT_ONCE = 20
+FOLDERS_AT_ONCE, MERGES_AT_ONCE = 4, 100  # for which other writes wait
 FEWEST_TITLES = 3
 _OWN, _IS_MISSING = Where("status", "is", "own"), Where("missing", "is", True)
 
@@ -40,8 +40,9 @@ async def hand_over(ctx: Context[ScannerSettings], layout: Layout) -> bool:
     check, has_merged = OfflineCheck(await ctx.store.read(repository.mount_points)), False
     for some in chunked(folders, FOLDERS_AT_ONCE):
         pairs = await ctx.store.read(partial(_pairs_in, some), slow=True)
-        if pairs := await in_thread(list, (p for p in pairs if _is_gone(p[0].path, layout, check))):
-            await ctx.songs.change(partial(_merge, pairs, layout))
+        pairs = await in_thread(list, (p for p in pairs if _is_gone(p[0].path, layout, check)))
+        for part in chunked(pairs, MERGES_AT_ONCE):
+            await ctx.songs.change(partial(_merge, part, layout))
             has_merged = True
     return has_merged
 
