@@ -16,6 +16,8 @@ async def test_an_image_keeps_its_playlist_place_and_its_star(home, cli, music, 
     order = [ids["whole"], ids["single"], ids["image"]]
     await home.server.call(f"POST /playlists/{mix['id']}/songs", {"song_ids": order})
     await home.app("star", id=ids["image"])
+    await home.app("setRating", id=ids["image"], rating=4)
+    await home.app("createBookmark", id=ids["image"], position=9000)
     with home.on_last_release():
         await cli.run("backup", "export", tmp_path / "backup.json")
     await home.stop()
@@ -26,6 +28,14 @@ async def test_an_image_keeps_its_playlist_place_and_its_star(home, cli, music, 
     assert [songs[index]["id"] for index in (0, 2, 3)] == order
     starred = (await home.app("getStarred2"))["starred2"]["song"]
     assert sorted(song["title"] for song in starred) == list(TRACKS)
+
+    async def kept():
+        playlist = await home.server.call(f"GET /playlists/{mix['id']}/song-ids")
+        return playlist, await home.app("getStarred2"), await home.app("getBookmarks")
+
+    upgraded = await kept()
+    await cli.run("backup", "import", tmp_path / "backup.json")
+    assert await kept() == upgraded
 
     await home.stop()
     await home.start_afresh(tmp_path / "new")

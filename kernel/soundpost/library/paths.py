@@ -81,7 +81,7 @@ class SongPaths:
         self._rows = files.order_by("-missing").rows([*fields, "span_start", "song_id"])
         self._songs: dict[int, int] = {row[0]: row[-1] for row in self._rows}
         self._lengths: dict[int, float] = {row[0]: row[4] for row in self._rows}
-        self._exact = {_tidy(row[1]): row[0] for row in self._rows}
+        self._exact: dict[str, int] = {_tidy(row[1]): row[0] for row in self._rows}
         self._tracks: dict[str, list[int]] = defaultdict(list)
         for row in self._rows:
             if row[-2] is not None:
