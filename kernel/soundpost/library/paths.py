@@ -195,6 +195,8 @@ class SongPaths:
         if has_names and fit.length:
             return id, self.EXACT
         other = self._renamed(clues)
+        if other and _have_same_audio(id, other):  # it was retagged, and its duplicate was not
+            return id, self.EXACT
         if not (other or fit.title or fit.length):
             other = self._namesake(clues)
         return (other or id, self.EXACT) if other or any(fit) else (None, 0)
@@ -349,6 +351,11 @@ def _seconds_apart(song: FileClues, clues: FileClues) -> float | None:
     if clues.duration <= 0 or not song.duration:
         return None
     return 0 if _is_same_size(song, clues) else abs(song.duration - clues.duration)
+
+
+def _have_same_audio(one: int, other: int) -> bool:
+    rows = query.copies().with_missing().rows_of([one, other], ["id", "audio_id", "span_start"])
+    return len(rows) == 2 and bool(rows[0][1]) and rows[0][1:] == rows[1][1:]
 
 
 def _margin(file: _File, clues: FileClues, told: list[str], shared: int) -> int:

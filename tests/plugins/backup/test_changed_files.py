@@ -125,3 +125,18 @@ async def test_a_wrong_length_does_not_hide_a_file_of_the_same_size(serve_music,
     new = await serve_music()
     assert (await restore(new, saved))["unmatched"] == [f"{music}/A/replaced.mp3"]
     assert (await contents(new))["Mix"] == ["Alpha", "untagged", "Gamma"]
+
+
+async def test_a_retagged_file_keeps_its_marks_from_its_duplicate(serve_music, music):
+    for folder in "AB":
+        make_audio(music / folder / "01.mp3", title="Teh Song", **ALBUM)
+    old = await serve_music()
+    [song] = (await old.call("GET /songs", path_prefix=f"{music}/A/"))["songs"]
+    await old.call(f"PUT /marks/song/{song['id']}", {"starred": True})
+    saved = await old.call("GET /playlists/export")
+    make_audio(music / "A/01.mp3", title="The Song", **ALBUM)
+    await restore(new := await serve_music(), saved)
+    assert await library(new) == {
+        "The Song": (["A/01.mp3"], True),
+        "Teh Song": (["B/01.mp3"], False),
+    }
