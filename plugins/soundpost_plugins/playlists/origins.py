@@ -227,13 +227,19 @@ def _names_in(path: Any) -> tuple[str, ...]:
 
 def _is_like(origin: OriginRow, offer: Offer) -> bool:
     """By titles, since the playlist may still have a wanted song in place of the file's."""
+    is_in_place = _names_in(origin.path)[:2] == _names_in(offer.path)[:2]
     if origin.said or "said" in offer.notes:
-        return bool(origin.said) and "said" in offer.notes
+        if not (origin.said and "said" in offer.notes):
+            return False
+        playlist, rules = playlist_of(origin), json.loads(offer.notes["said"])["rules"]
+        return is_in_place or bool(playlist and playlist.rules == rules)
     songs = library.songs().with_missing()
     ours, theirs = (
         set(songs.rows_among("id", ids, ["sort_title"]))
         for ids in (offered(origin), songs_of(offer.copies))
     )
+    if not ours:
+        return is_in_place
     return bool(theirs) and len(ours & theirs) * 2 >= min(len(ours), len(theirs))
 
 

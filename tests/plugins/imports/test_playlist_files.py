@@ -111,3 +111,16 @@ async def test_a_members_own_upload_gets_no_hold_on_a_file(household, late):
     await bring(people["ann"], export_of("ann"))
     await add(people["admin"], late)
     assert await contents(people["bob"]) == {"Road": TITLES, "Top": ["Ebb"]}
+
+
+async def test_a_file_elsewhere_needs_the_same_songs_or_rules(household, late):
+    server = (people := await household())["admin"]
+    export = export_of("ann")
+    export.people[0].playlists.append(TrackList(key="e", name="Empty", path="/old/Ann/Mix.m3u"))
+    await bring(server, export)
+    write_list(late / "Bob/Mix.m3u", ["Neap"])
+    (late / "Lists/Top.nsp").rename(late / "Top.nsp")
+    (late / "Bob/Top.nsp").write_text(RULES.replace("Ebb", "Neap"))
+    await add(server, late)
+    assert await contents(people["bob"]) == {"Mix": ["Neap"], "Top": ["Neap"]}
+    assert (await contents(people["ann"]))["Empty"] == []
