@@ -35,7 +35,7 @@ async def test_addresses_hold_only_the_media_token_also_after_an_upgrade(
     Image.new("RGB", (64, 64), "teal").save(music / "Tides" / "cover.png")
     server = await serve_music()
     page = await browser.open(server, "#/songs")
-    await page.evaluate(DROP_MEDIA_TOKEN)
+    await page.add_init_script(f"({DROP_MEDIA_TOKEN})()")  # not under a page that is drawing
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     await page.reload()
