@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import attrs
 
 from soundpost.errors import NotFound
 from soundpost.library import query
+from soundpost.library.audiences import sees_all
 from soundpost.library.criteria import OWNER, Viewer, Where
 from soundpost.library.derive import preference
 from soundpost.library.lyrics import lyrics_of
@@ -40,23 +41,35 @@ class Library:
     def __init__(self, store: Store, on_changed: Callable[[Writer], Awaitable[None]]) -> None:
         self._store = store
         self._on_changed = on_changed
-        self._recent: dict[tuple[int, Viewer], Song] = {}
+        self._recent: dict[Hashable, Any] = {}
         self._valid_at = (0, 0.0)
 
     async def get(self, id: int, viewer: Viewer = OWNER, *, or_missing: bool = False) -> Song:
         """Return a song, or raise `NotFound`. A merged song's id gives the song that was kept."""
-        # A playing song is asked for again and again. It is remembered until this process writes,
-        # and for a moment at most, since another process may write too.
-        if (now := (self._store.writes, time.monotonic() // MEMORY_SECONDS)) != self._valid_at:
-            self._valid_at, self._recent = now, {}
-        if (id, viewer) not in (recent := self._recent):
-            songs = query.songs(viewer).with_missing()
-            if not (found := await self._store.look_up(lambda: songs.load([id]))):
-                raise NotFound(f"There is no song {id}")
-            recent[id, viewer] = found[0]
-        if (song := recent[id, viewer]).missing and not or_missing:
+        songs = query.songs(viewer).with_missing()
+        if not (found := await self._remembered((id, viewer), lambda: songs.load([id]))):
+            raise NotFound(f"There is no song {id}")
+        if (song := found[0]).missing and not or_missing:
             raise NotFound(f"The file of song {id} is missing: {song.file_path}")
         return song
+
+    async def is_cover_hidden(self, name: str, viewer: Viewer) -> bool:
+        """Whether a stored image belongs only to what the viewer does not see."""
+        if not viewer.sees and await self._remembered(viewer, lambda: sees_all(viewer)):
+            return False
+        return bool(await self._store.read(lambda: query.hidden_covers(viewer, [name])))
+
+    async def _remembered(self, key: Hashable, look_up: Callable[[], T]) -> T:
+        """For what a playing song or a grid of covers asks again and again, if it is found.
+
+        It holds until this process writes, and for a moment at most, since another may write too.
+        """
+        if (now := (self._store.writes, time.monotonic() // MEMORY_SECONDS)) != self._valid_at:
+            self._valid_at, self._recent = now, {}
+        recent = self._recent
+        found: T = recent.get(key) or await self._store.look_up(look_up)
+        recent[key] = found
+        return found
 
     async def many(self, ids: Iterable[int], viewer: Viewer = OWNER) -> list[Song]:
         """Return those of the songs that exist, missing or not, in the order given."""

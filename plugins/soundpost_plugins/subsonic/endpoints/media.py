@@ -63,9 +63,7 @@ async def get_cover_art(call: Call) -> web.Response:
 async def _cover_name(call: Call, id: str) -> str:
     ctx, kind = call.ctx, id.partition("-")[0]
     if stored := _COVER.fullmatch(id):
-        name, viewer = stored[1], call.viewer
-        hidden = await call.read(lambda: library.hidden_covers(viewer, [name]))
-        return "" if hidden else name
+        return "" if await ctx.songs.is_cover_hidden(stored[1], call.viewer) else stored[1]
     if kind == "playlist":
         return (await ctx.services.get(PLAYLISTS).get(call.viewer, ids.number_in(id, kind))).cover
     number = ids.number_in(id, kind if kind in ("album", "artist") else "song")
