@@ -13,6 +13,7 @@ from soundpost.threads import in_thread
 LARGEST_BODY = 16 * 2**20
 LARGEST_PUBLIC_BODY = 64 * 2**10
 LARGEST_ON_LOOP = 8 * 2**10
+STEP, PAUSE = 64 * 2**10, 0.001  # bytes, and the seconds after so many
 LONGEST_LIST = 100_000
 MOST_MARKS = 1_000_000
 
@@ -24,9 +25,9 @@ async def received(request: web.Request, largest: int) -> bytearray:
         raise refusal
     raw, escape, quotes, marks = bytearray(), b"", 0, 0
     try:
-        async for chunk in request.content.iter_chunked(LARGEST_ON_LOOP):
-            if raw:  # a quick sender never has it wait, and plays need their turn
-                await asyncio.sleep(0)
+        async for chunk in request.content.iter_chunked(STEP):
+            if len(raw) % STEP + len(chunk) >= STEP:  # or a quick sender leaves plays no turn
+                await asyncio.sleep(PAUSE)
             raw += chunk
             if len(raw) > largest:
                 raise refusal
