@@ -94,7 +94,13 @@ def _element(name: str, content: Any, reply: ReplyBody) -> str:
         if key == "value" and name != "cueLine":  # there, the protocol has it as an attribute
             inside = _text(value) + inside
         elif (kind := type(value)) is str:
-            if '"' in value or "&" in value or "<" in value or not value.isprintable():
+            if (
+                '"' in value
+                or "&" in value
+                or "<" in value
+                or ">" in value
+                or not value.isprintable()
+            ):
                 value = _text(value)  # the pattern takes several times as long as those tests
             attributes += f' {key}="{value}"'
         elif kind is int:

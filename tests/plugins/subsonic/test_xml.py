@@ -1,6 +1,9 @@
 """XML, which DSub and Amperfy read and neither client library does."""
 
+import pytest
+
 from plugins.subsonic.support import XMLNS
+from soundpost_plugins.subsonic.documents import written
 
 
 async def test_xml_is_the_default_and_has_the_namespace(bare):
@@ -41,3 +44,14 @@ async def test_markup_is_escaped_and_control_characters_are_dropped(app, ids):
     await app.server.ctx.songs.edit(int(ids["Ebb"]), {"title": title})
     [song] = await app.xml("getSong", id=ids["Ebb"])
     assert song.get("title") == "<R&B> \"a\" 'b'\t晴天 🎵"
+
+
+@pytest.mark.parametrize(
+    ("sign", "escaped"),
+    [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ('"', "&quot;"), ("\n", "&#10;")],
+)
+def test_a_sign_is_escaped_when_it_is_the_only_one(sign, escaped):
+    assert (
+        written("song", [{"title": f"a{sign}b"}], {}).decode()
+        == f'<song title="a{escaped}b"></song>'
+    )
