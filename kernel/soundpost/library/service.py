@@ -46,8 +46,10 @@ class Library:
 
     async def get(self, id: int, viewer: Viewer = OWNER, *, or_missing: bool = False) -> Song:
         """Return a song, or raise `NotFound`. A merged song's id gives the song that was kept."""
-        songs = query.songs(viewer).with_missing()
-        if not (found := await self._remembered((id, viewer), lambda: songs.load([id]))):
+        found = await self._remembered(
+            (id, viewer), lambda: query.songs(viewer).with_missing().load([id])
+        )
+        if not found:
             raise NotFound(f"There is no song {id}")
         if (song := found[0]).missing and not or_missing:
             raise NotFound(f"The file of song {id} is missing: {song.file_path}")
