@@ -27,7 +27,7 @@ def main() -> None:
         except OSError as error:
             sys.exit(f"Error: Cannot use {error.filename or 'the data folder'}: {error.strerror}")
 
-    gc.set_threshold(20_000)  # at Python's own, collecting takes a sixth of the start
+    gc.set_threshold(20_000)  # the imports make many objects and little garbage
     try:
         runpy.run_module("soundpost.cli", run_name="__main__")
     except SystemExit as ending:
