@@ -1,7 +1,7 @@
 """What each user has played, and is going to. Everything here runs inside a transaction."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
@@ -13,10 +13,11 @@ from soundpost.library.criteria import Viewer
 from soundpost.library.marking import Mark, change_marks, marks
 from soundpost.library.schema import PlayRow, QueueRow
 from soundpost.library.values import Page, Paging
-from soundpost.tables import raw_rows, sql_rows_in
+from soundpost.tables import give_way, raw_rows, sql_rows_in
 
 PlayKind = Literal["start", "finish", "skip"]
 Context = tuple[str, str]
+PLAYS_AT_ONCE = 1000
 
 
 class Period(NamedTuple):
@@ -112,6 +113,23 @@ def plays(
     rows = raw_rows(newest.limit(stop - start).offset(start))
     items = [Play(**dict(zip(fields_dict(Play), row, strict=True))) for row in rows]
     return Page(items=items, total=total)
+
+
+def every_play(viewer: Viewer, kind: PlayKind | None = None) -> Iterator[Play]:
+    """A whole history, the newest first and with missing songs, read a piece at a time."""
+    names, songs = list(fields_dict(Play)), query.songs(viewer).with_missing()
+    own = PlayRow.select(PlayRow.id, *(getattr(PlayRow, name) for name in names))
+    own = own.where(PlayRow.user == viewer.user_id)
+    own = own.where(PlayRow.kind == kind) if kind else own
+    # It is not joined to the songs, or the database might sort all plays for each piece.
+    rest = own = own.order_by(PlayRow.played_at.desc(), PlayRow.id.desc()).limit(PLAYS_AT_ONCE)
+    while rows := raw_rows(rest):
+        piece = [Play(**dict(zip(names, row[1:], strict=True))) for row in rows]
+        seen = {id for (id,) in songs.rows_among("id", {play.song_id for play in piece}, ["id"])}
+        yield from (play for play in piece if play.song_id in seen)
+        at, id = piece[-1].played_at, rows[-1][0]
+        rest = own.where(PlayRow.played_at <= at, (PlayRow.played_at < at) | (PlayRow.id < id))
+        give_way()
 
 
 def played_from(viewer: Viewer, context: Context, limit: int) -> list[tuple[int, float, int]]:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from peewee import chunked
 
@@ -30,9 +31,13 @@ def lazy_entries(songs: BackupSongs, ids: Iterable[int]) -> Iterator[dict[str, A
         yield from songs.entries(piece)
 
 
-def save_file(
-    target: Path, content: bytes | Iterable[bytes], *, force: bool, private: bool = False
-) -> None:
+def save_file(target: Path, content: bytes, *, force: bool, private: bool = False) -> None:
+    with saving(target, force=force, private=private) as file:
+        file.write(content)
+
+
+@contextmanager
+def saving(target: Path, *, force: bool, private: bool = False) -> Iterator[BinaryIO]:
     """Write a file that a command was asked for. One that exists is replaced only with `force`."""
     if os.path.lexists(target) and not force:
         raise Conflict(f"{display_path(target)} exists; give another name, or --force")
@@ -42,7 +47,7 @@ def save_file(
         with atomic_path(target.resolve()) as draft:
             draft.touch(0o600 if private else 0o666)
             with draft.open("wb") as file:
-                file.writelines([content] if isinstance(content, bytes) else content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
     except OSError as error:

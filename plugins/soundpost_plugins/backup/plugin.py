@@ -19,7 +19,7 @@ from soundpost import (
     route,
 )
 from soundpost_plugins.backup import document, snapshot
-from soundpost_plugins.backup.api import save_file
+from soundpost_plugins.backup.api import saving
 
 LARGEST_UPLOAD = 256 * 2**20
 
@@ -76,7 +76,8 @@ class Backup:
                 for piece in pieces:
                     click.echo(piece, nl=False)
             else:
-                save_file(file, pieces, force=force, private=True)
+                with saving(file, force=force, private=True) as saved:
+                    saved.writelines(pieces)
                 click.echo(f"Wrote {display_path(file)}.")
         if masked:
             click.echo(f"Masked addresses, which need --with-secrets to play: {masked}", err=True)

@@ -15,7 +15,6 @@ from attrs import evolve
 from soundpost import Context, LongList, Song, Store, library, without_secrets
 from soundpost.library import Mark, Viewer, Where
 from soundpost_plugins.exports.cells import guarded
-from soundpost_plugins.listening.api import every_play
 from soundpost_plugins.playlists.api import PLAYLISTS, Playlist
 
 Row = dict[str, Any]
@@ -61,7 +60,7 @@ def _sections(store: Store, viewer: Viewer, lists: Lists) -> list[Iterable[Row]]
         for album in albums
     }
     played, times = array("q"), array("d")
-    for play in every_play(viewer, "finish"):
+    for play in library.every_play(viewer, "finish"):
         played.append(play.song_id)
         times.append(play.played_at)
     wanted = dict.fromkeys(chain(marks, *(ids for _, ids in lists), *samples.values(), played))

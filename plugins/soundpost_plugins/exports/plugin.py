@@ -16,7 +16,7 @@ from soundpost import (
     in_thread,
     route,
 )
-from soundpost_plugins.backup.api import save_file
+from soundpost_plugins.backup.api import saving
 from soundpost_plugins.exports import files, leaving, subsonic
 from soundpost_plugins.exports.subsonic_client import Client
 from soundpost_plugins.imports.api import Export, ExportFile, ServerAccount
@@ -67,5 +67,7 @@ class Exports:
             async for piece in pieces:
                 click.echo(piece, nl=False)
         else:
-            save_file(file, [piece async for piece in pieces], force=force, private=True)
+            with saving(file, force=force, private=True) as saved:
+                async for piece in pieces:
+                    saved.write(piece)
             click.echo(f"Wrote {display_path(file)}.")

@@ -1,17 +1,15 @@
 """Hearing what users play, and reporting it for a player."""
 
 import asyncio
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import frozen
 
-from soundpost import Context, NotFound, Paging, Song, SoundpostError, User, hookspec, library
+from soundpost import Context, NotFound, Song, SoundpostError, User, hookspec, library
 from soundpost.library import Play, PlayKind, Viewer
 
 PATIENCE = 3  # seconds for which a player's report waits for the plugins
-PLAYS_AT_ONCE = 20_000
 
 
 @frozen(kw_only=True)
@@ -68,24 +66,6 @@ async def report_plays(ctx: Context[Any], user: User, plays: Sequence[Play]) -> 
 
     # A cancelled write still commits, so what follows it must not be cancelled either.
     await asyncio.shield(store_and_tell())
-
-
-def every_play(viewer: Viewer, kind: PlayKind | None = None) -> Iterator[Play]:
-    """All of a history, the newest first, with only a piece in memory. Use it in a transaction."""
-    # By periods that suit how densely the plays lie, since each page at an offset reads them all.
-    until, start, span = None, time.time(), 2.0**22
-    while True:
-        since = start - span if start > span else None
-        paging = Paging(limit=PLAYS_AT_ONCE) if span > 1 else None
-        page = library.plays(viewer, paging, kind, with_missing=True, since=since, until=until)
-        if page.total > len(page.items):
-            span *= PLAYS_AT_ONCE / page.total / 2
-            continue
-        yield from page.items
-        if since is None:
-            return
-        until = start = since
-        span *= 2 if page.total < PLAYS_AT_ONCE / 2 else 1
 
 
 def move_bookmark(viewer: Viewer, song_id: int, position_ms: int | None) -> bool:

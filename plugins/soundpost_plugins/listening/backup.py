@@ -13,7 +13,6 @@ from peewee import chunked
 from soundpost import PIECE, BackupSongs, Invalid, library, structure
 from soundpost.library import Mark, MarkKind, Play, PlayKind, Where
 from soundpost_plugins.backup.api import lazy_entries
-from soundpost_plugins.listening.api import every_play
 from soundpost_plugins.listening.dividing import track_at, with_tracks
 from soundpost_plugins.listening.marks import BEST_RATING
 
@@ -152,7 +151,7 @@ def _history(songs: BackupSongs) -> Iterator[dict[str, Any]]:
     """Songs go by their first plays. Of a play only the time is held, as the rest repeats."""
     plays: dict[int, list[Any]] = {}
     kinds: dict[tuple[Any, ...], dict[str, Any]] = {}
-    for play in every_play(songs.viewer):
+    for play in library.every_play(songs.viewer):
         if (kind := _KIND_OF(play)) not in kinds:
             kinds[kind] = asdict(play, filter=lambda f, v: f.name != "song_id" and v != "")
         own = plays[play.song_id] = plays.pop(play.song_id, [])

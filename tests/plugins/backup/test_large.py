@@ -8,8 +8,8 @@ import orjson
 import pytest
 
 from soundpost import PIECE, library
+from soundpost.library import listening
 from soundpost_plugins.imports.api import Export, Marks, Person, Track
-from soundpost_plugins.listening import api as listening
 from support.copies import file
 from support.importing import Handed, bring
 from support.playlists import create
