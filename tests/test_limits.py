@@ -69,13 +69,13 @@ BODIES = [
     ("/api/v1/songs/remote", "application/json", 16 * MIB, 413, "at most 16384 KiB"),
     ("/api/v1/auth/login", "application/json", 64 * KIB, 413, "at most 64 KiB"),
     ("/api/v1/playlists/1/cover", FORM, 32 * MIB, 413, "at most 32 MiB"),
-    ("/api/v1/playlists/import", FORM, 256 * MIB, 413, "at most 256 MiB"),
 ]
+BACKUP = ("/api/v1/playlists/import", FORM, 8192 * MIB, 413, "at most 8192 MiB")
 SUBSONIC = ("/rest/ping", "application/x-www-form-urlencoded", 2 * MIB, 200, "at most 2 MiB")
 
 
 async def test_a_body_that_is_announced_as_too_large_is_refused_unread(server):
-    for path, content_type, limit, status, words in BODIES:
+    for path, content_type, limit, status, words in [*BODIES, BACKUP]:
         got, text = await unfinished(server, path, content_type, announced=limit + 65 * KIB)
         assert (got, words in text) == (status, True), text
 

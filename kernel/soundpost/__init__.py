@@ -81,7 +81,7 @@ from soundpost.values import (
 )
 from soundpost.web.replies import Message, timestamp
 from soundpost.web.routes import API, Route, route
-from soundpost.web.uploads import read_upload
+from soundpost.web.uploads import read_upload, upload_pieces
 
 __all__ = [
     "API",
@@ -204,5 +204,6 @@ __all__ = [
     "start_in_thread",
     "structure",
     "timestamp",
+    "upload_pieces",
     "without_secrets",
 ]

@@ -40,8 +40,10 @@ class Store:
         # One thread answers short reads faster than several do, as they would fight for the GIL.
         self._reader = Batches(self._thread("read"), self.lulls)
         self._finder = Batches(self._thread("find"), self.lulls, AFTER_A_LOOKUP)
-        self._slow_reader = Batches(self._thread("slow", gives_way=True))
-        self._writer = Batches(self._thread("write", gives_way=True))
+        between_long_reads = WorkGate()
+        self._slow_reader = Batches(self._thread("slow", self.lulls), between_long_reads)
+        self._copier = Batches(self._thread("copy", between_long_reads, self.lulls))
+        self._writer = Batches(self._thread("write", self.lulls))
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
         self._untold: set[str] = set()
@@ -51,6 +53,10 @@ class Store:
         """Read from one snapshot. Pass `slow` for a long read, so that short ones need not wait."""
         reader = self._slow_reader if slow else self._reader
         return await self._run(reader, self._snapshot_read, function)
+
+    async def read_all(self, function: Callable[[], T]) -> T:
+        """Read from one snapshot for minutes, as a backup does. No other kind of read waits."""
+        return await self._run(self._copier, self._snapshot_read, function)
 
     async def look_up(self, function: Callable[[], T]) -> T:
         """Read a few rows by their keys, on a thread where no search or list can come first."""
@@ -80,9 +86,7 @@ class Store:
         if self.path is None:
             raise Invalid("The database is PostgreSQL, so copy it with pg_dump")
         target.touch(mode=0o600, exist_ok=False)
-        await self._run(
-            self._slow_reader, self._database.execute_sql, "VACUUM INTO ?", [str(target)]
-        )
+        await self._run(self._copier, self._database.execute_sql, "VACUUM INTO ?", [str(target)])
 
     def try_lock(self, name: str) -> Callable[[], None] | None:
         """Take a lock that all users of this database share. Return what releases it, or None."""
@@ -94,9 +98,9 @@ class Store:
         await self.tell_watchers(topic)
         return result
 
-    def _thread(self, name: str, *, gives_way: bool = False) -> ThreadPoolExecutor:
+    def _thread(self, name: str, *gives_way_at: WorkGate) -> ThreadPoolExecutor:
         def enter() -> None:
-            current.database, current.lulls = self._database, self.lulls if gives_way else None
+            current.database, current.gates = self._database, gives_way_at
 
         return ThreadPoolExecutor(1, f"store-{name}", enter)
 
@@ -163,6 +167,6 @@ class Store:
         return [*changed, *untold.difference(changed)]
 
     async def close(self) -> None:
-        for calls in (self._finder, self._reader, self._slow_reader, self._writer):
+        for calls in (self._finder, self._reader, self._slow_reader, self._copier, self._writer):
             await self._run(calls, self._database.close)
             calls.thread.shutdown()

@@ -14,7 +14,7 @@ MANY_VALUES = 500
 
 class _Current(threading.local):
     database: Any = None
-    lulls: Any = None  # only the threads for writes and long reads have them
+    gates: Sequence[Any] = ()  # only the threads for writes and long reads have them
     answers: dict[str, Any] | None = None  # of `sql_value`, in the read that is under way
 
 
@@ -112,8 +112,8 @@ def write_in_bulk(sql: str, slots: Sequence[str], rows: Iterable[Sequence[Any]])
 
 def give_way() -> None:
     """Between the steps of a long read or write, pause while a request is being answered."""
-    if current.lulls:
-        current.lulls.block()
+    for gate in current.gates:
+        gate.block()
 
 
 def on_sqlite() -> bool:

@@ -1,6 +1,6 @@
 """How a plugin's data gets into a backup, and out of it again."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
 from attrs import frozen
@@ -26,10 +26,10 @@ class BackupSongs(Protocol):
     def address(self, text: str) -> str:
         """An address as the file may hold it: masked and counted, unless secrets were asked for."""
 
-    def find(self, entries: Sequence[Any]) -> list[int | None]:
+    def find(self, entries: Iterable[Any]) -> list[int | None]:
         """Return each entry's song, adding remote ones. None is a local song that is not here."""
 
-    def find_all(self, entries: Sequence[Any]) -> list[list[int]]:
+    def find_all(self, entries: Iterable[Any]) -> list[list[int]]:
         """Like `find`, with a list for each entry, which is empty if its song is not here.
 
         A CD image that a CUE sheet has divided since gives all of its tracks, in order, where
@@ -44,7 +44,8 @@ class BackupPart:
     `export` is told whether to include secrets, and returns JSON, in which a long list may be an
     iterator. `restore` takes that, returns counts for the report, and raises `Invalid` to undo the
     whole import. Watchers of `announce` hear of a restore. A `personal` part runs once for each
-    user, who is `songs.viewer`.
+    user, who is `songs.viewer`. With a `shape`, `restore` is given that type instead of JSON, and
+    each `Iterable` in it is read from the file as it is used.
     """
 
     key: str
@@ -52,3 +53,4 @@ class BackupPart:
     restore: Callable[[Any, BackupSongs], Mapping[str, int]]
     announce: str | None = None
     personal: bool = False
+    shape: object = Any

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from attrs import field
 from peewee import chunked
 
 from soundpost import (
@@ -29,6 +30,11 @@ def lazy_entries(songs: BackupSongs, ids: Iterable[int]) -> Iterator[dict[str, A
     """`songs.entries` for any number of songs, which are described as the file is written."""
     for piece in chunked(ids, PIECE):
         yield from songs.entries(piece)
+
+
+def long_list() -> Any:
+    """The default of an `Iterable` field in a part's `shape`."""
+    return field(default=(), converter=lambda items: items)  # cattrs then needs no hook for it
 
 
 def save_file(target: Path, content: bytes, *, force: bool, private: bool = False) -> None:

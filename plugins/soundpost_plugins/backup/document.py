@@ -2,12 +2,11 @@
 
 import asyncio
 import collections
-import json
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 from attrs import Factory, frozen
@@ -22,12 +21,12 @@ from soundpost import (
     User,
     UserWriter,
     in_thread,
-    structure,
     timestamp,
 )
 from soundpost.library import Viewer
-from soundpost_plugins.backup import users, writing
+from soundpost_plugins.backup import reading, users, writing
 from soundpost_plugins.backup.api import backup_part, lazy_entries
+from soundpost_plugins.backup.shapes import shaped
 from soundpost_plugins.backup.songs import Songs
 from soundpost_plugins.backup.writing import Fields
 from soundpost_plugins.playlists.api import PLAYLISTS
@@ -72,6 +71,18 @@ async def _parts(ctx: Context[NoSettings]) -> list[BackupPart]:
     return sorted(parts.values(), key=lambda part: part.key not in RESTORED_FIRST)
 
 
+@contextmanager
+def _draft(ctx: Context[NoSettings]) -> Iterator[IO[bytes]]:
+    """A nameless file in the data folder, which stays open unless the block fails."""
+    try:
+        with ExitStack() as on_failure:
+            yield on_failure.enter_context(tempfile.TemporaryFile(dir=ctx.server_dir))
+            on_failure.pop_all()
+    except OSError as error:
+        cause = error.strerror or error
+        raise Unavailable(f"The backup cannot be written to the data folder: {cause}") from None
+
+
 async def export(ctx: Context[NoSettings], *, with_secrets: bool) -> tuple[IO[bytes], int]:
     """Return a nameless file, for the caller to close, and how many addresses in it are masked."""
     ctx.services.get(PLAYLISTS)  # without these two, it would pass for a backup and not be one
@@ -103,55 +114,74 @@ async def export(ctx: Context[NoSettings], *, with_secrets: bool) -> tuple[IO[by
         file.seek(0)
 
     # It is of one moment, so it is one read, which a slow client must not hold up.
-    with ExitStack() as on_failure:
-        try:
-            file = on_failure.enter_context(tempfile.TemporaryFile(dir=ctx.server_dir))
-            await ctx.store.read(read, slow=True)
-        except OSError as error:
-            raise Unavailable(f"The backup cannot be written: {error.strerror}") from None
-        on_failure.pop_all()
+    with _draft(ctx) as file:
+        await ctx.store.read_all(read)
     return file, len(songs.masked)
 
 
-async def restore(ctx: Context[NoSettings], content: bytes) -> Report:
-    document, parts = await in_thread(_parsed, content), await _parts(ctx)
-    entries = structure(document.get("users") or [], list[dict[str, Any]], "users")
-    sections = [document, *entries[1:]]
-    given = [
-        (index, part)
-        for part in parts
-        for index, section in enumerate(sections if part.personal else [document])
-        if section.get(part.key) is not None
-    ]
+async def restore(
+    ctx: Context[NoSettings], content: AsyncIterable[bytes], bounds: reading.Bounds
+) -> Report:
+    """All of it is put in a nameless file first, so that a slow sender holds up no write."""
+
+    async def merge_and_close(document: dict[str, Any]) -> Report:
+        with file:
+            return await _merge(ctx, document)
+
+    with _draft(ctx) as file:
+        text = reading.Text(file)
+        async for piece in content:
+            await in_thread(text.add, piece)
+        await in_thread(text.add, b"", is_last=True)
+        document = await in_thread(_opened, reading.Outline(file, bounds, ctx.store.lulls.block))
+    # A cancelled write still goes on and commits, so its watchers must still hear of it.
+    return await asyncio.shield(merge_and_close(document))
+
+
+async def _merge(ctx: Context[NoSettings], document: dict[str, Any]) -> Report:
+    parts, topics = await _parts(ctx), set[str]()
+
+    def entries() -> Iterator[dict[str, Any]]:
+        """They are read anew for each part, since together they may be most of the file."""
+        for index, entry in enumerate(reading.items(document.get("users"), "users")):
+            if (found := reading.members(entry, f"users[{index}]")) is None:
+                raise Invalid(f"users[{index}] must be an object")
+            yield found
+
+    def sections(key: str, *, personal: bool) -> Iterator[tuple[int, Any]]:
+        for index, section in enumerate(chain([document], islice(entries(), 1, None))):
+            if section.get(key) is not None:
+                yield index, section[key]
+            if not personal:
+                return
 
     def write(writer: UserWriter) -> Report:
-        names, created = users.find_or_add(writer, entries)
+        saved = shaped(document.get("users"), Iterable[users.SavedUser], "users")
+        names, created = users.find_or_add(writer, list(saved))
         roles = {user.id: user.role for user in writer.all()}
         viewers, songs = [Viewer(id, role=roles[id]) for id in names], Songs(names)
         counts = collections.Counter(playlists_created=0, playlists_merged=0, songs_skipped=0)
-        for index, part in given:
+        for part in parts:
+            for index, value in sections(part.key, personal=part.personal):
+                songs.turn_to(viewers[index])
+                with _blaming(index):
+                    counts.update(part.restore(shaped(value, part.shape, part.key), songs))
+                topics.update([part.announce] if part.announce else [])
+        for index, value in sections("songs", personal=True):
             songs.turn_to(viewers[index])
             with _blaming(index):
-                counts.update(part.restore(sections[index][part.key], songs))
-        for index, section in enumerate(sections):
-            songs.turn_to(viewers[index])
-            with _blaming(index):
-                songs.find(structure(section.get("songs") or [], list[Any], "songs"))
+                songs.find(shaped(value, Iterable[Any], "songs"))
         counts.update(songs.counts, songs_without_password=songs.without_password())
         counts.update({"users_created": created} if created else {})
-        keys = [*document, *(key for entry in entries for key in entry if key not in users.KEYS)]
+        keys = chain(document, (key for each in entries() for key in each if key not in users.KEYS))
         taken = {*OWN_KEYS, *(part.key for part in parts)}
         ignored = {key.encode(errors="replace").decode(): None for key in keys if key not in taken}
         return Report(counts=dict(counts), unmatched=list(songs.unmatched), ignored=list(ignored))
 
-    async def write_and_announce() -> Report:
-        report = await ctx.users.change(write)
-        for topic in {part.announce for _, part in given if part.announce}:
-            await ctx.store.write(lambda: None, announce=topic)
-        return report
-
-    # A cancelled write still commits, so its watchers must still hear of it.
-    return await asyncio.shield(write_and_announce())
+    report = await ctx.users.change(write)
+    for topic in topics:
+        await ctx.store.write(lambda: None, announce=topic)
+    return report
 
 
 @contextmanager
@@ -162,16 +192,11 @@ def _blaming(index: int) -> Iterator[None]:
         raise Invalid(f"users[{index}].{error}") if index else error from None
 
 
-def _parsed(content: bytes) -> dict[str, Any]:
-    try:
-        document = json.loads(content)
-    except UnicodeDecodeError:
-        raise Invalid("The backup is not UTF-8 text. Unpack it, or save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise Invalid(f"The backup is not valid JSON, or is cut short: {error}") from None
-    if not isinstance(document, dict) or not {"version", "playlists"} <= document.keys():
+def _opened(outline: reading.Outline) -> dict[str, Any]:
+    document = reading.members(outline.read(), "The backup")
+    if document is None or not {"version", "playlists"} <= document.keys():
         raise Invalid("This is not a backup: it must be an object with version and playlists")
-    if (version := structure(document["version"], int, "version")) != VERSION:
+    if (version := shaped(document["version"], int, "version")) != VERSION:
         raise Invalid(f"The backup has version {version}, and this release reads {VERSION}")
     if "listening" not in document and document.get("subsonic") is not None:
         _separate_listening(document)
@@ -180,7 +205,7 @@ def _parsed(content: bytes) -> dict[str, Any]:
 
 def _separate_listening(document: dict[str, Any]) -> None:
     """In older files, the `subsonic` part also has the marks and bookmarks of `listening`."""
-    old = structure(document.pop("subsonic"), _OlderSubsonic, "subsonic")
+    old = shaped(document.pop("subsonic"), _OlderSubsonic, "subsonic")
     marks = [mark for mark in old.marks if not mark.get("directory")]
     if marks or old.bookmarks:
         document["listening"] = {"marks": marks, "bookmarks": old.bookmarks}

@@ -1,6 +1,7 @@
 """Backups: a file that moves everyone's work to any server, and snapshots of this one."""
 
 import time
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,13 +16,21 @@ from soundpost import (
     command,
     display_path,
     follow,
-    read_upload,
     route,
+    upload_pieces,
 )
 from soundpost_plugins.backup import document, snapshot
 from soundpost_plugins.backup.api import saving
+from soundpost_plugins.backup.reading import Bounds
 
-LARGEST_UPLOAD = 256 * 2**20
+LARGEST_UPLOAD = 8 * 2**30  # a million songs with five million plays take 3 GiB
+UPLOAD_BOUNDS = Bounds(
+    items=5 * 10**6,
+    keys=10**6,
+    text_bytes=16 * 2**20,
+    whole_bytes=256 * 2**20,
+    whole_values=10**7,
+)
 
 
 class Backup:
@@ -59,7 +68,8 @@ class Backup:
     @route("POST /playlists/import")
     async def upload_backup(self, request: web.Request) -> dict[str, Any]:
         """Merge in the backup in the multipart field `file`: all of it, or on an error nothing."""
-        report = await document.restore(self.ctx, await read_upload(request, LARGEST_UPLOAD))
+        content = upload_pieces(request, LARGEST_UPLOAD)
+        report = await document.restore(self.ctx, content, UPLOAD_BOUNDS)
         return report.counts | {"unmatched": report.unmatched, "ignored": report.ignored}
 
     @command("backup export")
@@ -86,7 +96,12 @@ class Backup:
     @click.argument("file", type=click.File("rb"))
     async def import_command(self, file: BinaryIO) -> None:
         """Merge a backup into the library. Scan first, so that its local songs are found."""
-        report = await document.restore(self.ctx, file.read())
+
+        async def content() -> AsyncIterator[bytes]:
+            while piece := file.read(2**20):
+                yield piece
+
+        report = await document.restore(self.ctx, content(), Bounds())
         for song in report.unmatched:
             click.echo(f"Not found: {song}", err=True)
         for key in report.ignored:

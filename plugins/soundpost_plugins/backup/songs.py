@@ -6,7 +6,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from soundpost import Invalid, library, structure, without_secrets
+from peewee import chunked
+
+from soundpost import PIECE, Invalid, library, structure, without_secrets
 from soundpost.library import OWNER, Copy, SongPaths, Viewer, Where, Writer
 from soundpost_plugins.backup.entry import CopyEntry, SongEntry, describe
 from soundpost_plugins.backup.remote import RemoteSongs
@@ -72,18 +74,21 @@ class Songs:
     def _remote(self) -> RemoteSongs:
         return RemoteSongs()
 
-    def find(self, entries: Sequence[Any]) -> list[int | None]:
+    def find(self, entries: Iterable[Any]) -> list[int | None]:
         return _firsts(self.find_all(entries))
 
-    def find_all(self, entries: Sequence[Any]) -> list[list[int]]:
-        songs: list[SongEntry] = structure(list(entries), list[SongEntry], "songs")
+    def find_all(self, entries: Iterable[Any]) -> list[list[int]]:
+        songs = (structure(each, SongEntry, f"songs[{n}]") for n, each in enumerate(entries))
+        # A later piece may merge the songs of an earlier one.
+        return _as_merged([ids for piece in chunked(songs, PIECE) for ids in self._find(piece)])
+
+    def _find(self, songs: Sequence[SongEntry]) -> list[list[int]]:
         groups = [[song, *(song.copies or ())] for song in songs]
         with Writer() as writer:
             ids, created = self._find_copies(writer, [copy for each in groups for copy in each])
             waiting = iter(ids)
             kept = [self._merge(writer, each, list(islice(waiting, len(each)))) for each in groups]
-        merged = library.merged_ids(id for each in kept for id in each)
-        found = [[merged.get(id, id) for id in each] for each in kept]
+        found = _as_merged(kept)
         self.counts.update(songs_created=created, songs_matched=sum(map(bool, ids)) - created)
         _raise_play_counts(self.viewer, songs, firsts := _firsts(found))
         self._keep_private(songs, firsts)
@@ -142,6 +147,11 @@ class Songs:
     def without_password(self) -> int:
         """How many songs were added with an address that has lost its password."""
         return self._remote.without_password
+
+
+def _as_merged(found: list[list[int]]) -> list[list[int]]:
+    merged = library.merged_ids({id for ids in found for id in ids})
+    return [[merged.get(id, id) for id in ids] for ids in found] if merged else found
 
 
 def _firsts(found: Sequence[list[int]]) -> list[int | None]:

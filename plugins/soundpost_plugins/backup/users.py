@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import Factory, asdict, fields_dict, frozen
 
-from soundpost import Conflict, Invalid, Limits, Permission, Role, User, UserWriter, structure
+from soundpost import Conflict, Invalid, Limits, Permission, Role, User, UserWriter
 
 
 @frozen(kw_only=True)
@@ -23,12 +23,11 @@ def describe(user: User, settings: dict[str, Any]) -> dict[str, Any]:
     return asdict(user, filter=lambda field, _: field.name != "id") | {"settings": settings}
 
 
-def find_or_add(writer: UserWriter, entries: list[dict[str, Any]]) -> tuple[dict[int, str], int]:
-    """Return each entry's name by its user's id here, and how many of those are new.
+def find_or_add(writer: UserWriter, saved: list[SavedUser]) -> tuple[dict[int, str], int]:
+    """Return each one's name by their id here, and how many of those are new.
 
-    The first entry is the file's first administrator. An account that is here keeps its rights.
+    The first is the file's first administrator. An account that is here keeps its rights.
     """
-    saved: list[SavedUser] = structure(entries, list[SavedUser], "users")
     first = next(user for user in writer.all() if user.role == "administrator")
     found = [writer.find(each.name) for each in saved]
     if not saved:

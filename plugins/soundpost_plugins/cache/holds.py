@@ -1,12 +1,13 @@
 """What administrators keep offline. Everything here runs inside a store transaction."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from attrs import frozen
 from peewee import AutoField, BigIntegerField, ForeignKeyField, TextField, fn
 
-from soundpost import BackupSongs, SongRow, Table, UserRow, library, raw_rows, structure
+from soundpost import BackupSongs, SongRow, Table, UserRow, library, raw_rows
 from soundpost.library import Where
 from soundpost_plugins.playlists.api import FAVORITES
 
@@ -76,6 +77,9 @@ class Saved:
     playlist_id: int = 0
 
 
+SHAPE = Iterable[Saved]
+
+
 def export(songs: BackupSongs, _with_secrets: bool) -> list[dict[str, Any]] | None:
     saved: list[dict[str, Any]] = []
     for hold in (hold for hold in every() if hold.user_id == songs.viewer.user_id):
@@ -87,7 +91,7 @@ def export(songs: BackupSongs, _with_secrets: bool) -> list[dict[str, Any]] | No
     return saved or None
 
 
-def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
+def restore(data: Iterable[Saved], songs: BackupSongs) -> dict[str, int]:
     def id_here(saved: Saved) -> int | None:
         if saved.kind == "playlist":
             is_built_in = saved.playlist_id == FAVORITES
@@ -95,6 +99,6 @@ def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
         found = library.songs().with_missing().load(filter(None, songs.find([saved.song])))
         return next((song.id if saved.kind == "song" else song.album_id for song in found), None)
 
-    listed = [(saved.kind, id_here(saved)) for saved in structure(data, list[Saved], "offline")]
+    listed = [(saved.kind, id_here(saved)) for saved in data]
     holds = [Hold(songs.viewer.user_id, kind, id) for kind, id in listed if id]
     return +Counter(offline_restored=add(*holds), offline_skipped=len(listed) - len(holds))

@@ -71,7 +71,13 @@ class AudioCaching(OfflineRoutes):
 
     @hookimpl
     async def backup_part(self) -> BackupPart:
-        return BackupPart(key="offline", export=holds.export, restore=holds.restore, personal=True)
+        return BackupPart(
+            key="offline",
+            export=holds.export,
+            restore=holds.restore,
+            personal=True,
+            shape=holds.SHAPE,
+        )
 
     @hookimpl
     async def on_settings_changed(self, keys: frozenset[str]) -> None:

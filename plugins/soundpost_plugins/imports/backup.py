@@ -5,15 +5,17 @@ a second import adds nothing twice. A restored import cannot be undone.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Any, Literal
 
 import orjson
 from attrs import Factory, frozen
+from peewee import chunked
 
-from soundpost import BackupSongs, Conflict, Invalid, library, raw_rows, structure
+from soundpost import PIECE, BackupSongs, Conflict, Invalid, library, raw_rows, raw_rows_in
 from soundpost.library import Where
-from soundpost_plugins.backup.api import lazy_entries
+from soundpost_plugins.backup.api import lazy_entries, long_list
 from soundpost_plugins.imports import cleaning, marks, old_ids, undoing, wanted
 from soundpost_plugins.imports.api import WANTED, Track
 from soundpost_plugins.imports.run import SONGS, ids_now, note
@@ -51,20 +53,23 @@ class SavedStep:
 
 @frozen(kw_only=True)
 class SavedSource:
-    """A row of `taken` is a user, a kind and a thing, and then what `marks.Taken` has."""
+    """A row of `taken` is a user, a kind and a thing, and then what `marks.Taken` has.
+
+    One of `ids` is an id that apps hold, a kind and a thing.
+    """
 
     origin: str
     source: str
-    steps: list[SavedStep]
-    taken: list[tuple[str, Kind, Thing, bool, int, int, int | None]]
-    ids: dict[str, tuple[Kind, Thing]]
+    steps: Iterable[SavedStep] = long_list()
+    taken: Iterable[tuple[str, Kind, Thing, bool, int, int, int | None]] = long_list()
+    ids: Iterable[tuple[str, Kind, Thing]] = long_list()
 
 
 @frozen(kw_only=True)
 class Saved:
-    songs: list[dict[str, Any]]
-    matches: list[SavedMatch]
-    sources: list[SavedSource]
+    songs: Iterable[dict[str, Any]] = long_list()
+    matches: Iterable[SavedMatch] = long_list()
+    sources: Iterable[SavedSource] = long_list()
 
 
 class _Naming:
@@ -136,16 +141,15 @@ def _record(source: str, kinds: Iterable[str], songs: BackupSongs, name: Convert
     ]
     held = OldIdRow.select(OldIdRow.key, OldIdRow.kind, OldIdRow.song, OldIdRow.item)
     its_own = OldIdRow.run_id.in_(runs) | OldIdRow.run_id.is_null()
-    ids = {
-        key: (kind, thing)
+    ids = [
+        (key, kind, thing)
         for key, kind, song, item in raw_rows(held.where(its_own))
         if (thing := name(kind, song or item)) is not None
-    }
-    return {"steps": list(steps.values()), "taken": iter(taken), "ids": ids}
+    ]
+    return {"steps": list(steps.values()), "taken": iter(taken), "ids": iter(ids)}
 
 
-def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
-    saved: Saved = structure(data, Saved, "imports")
+def restore(saved: Saved, songs: BackupSongs) -> dict[str, int]:
     found = dict(enumerate(songs.find(saved.songs)))
     albums = dict(SONGS.rows_among("id", filter(None, found.values()), ["id", "album_id"]))
     users = {name: id for id, name in songs.user_names.items()}
@@ -159,17 +163,28 @@ def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
 
     held = sum(_restore_source(each, users, here) for each in saved.sources)
     blanks = set(SONGS.where(Where("plugin", "is", WANTED)).ids())
-    known = set(raw_rows(MatchRow.select(MatchRow.user, MatchRow.digest)))
     blanks -= {id for (id,) in raw_rows(wanted.waiting().select(MatchRow.song))}
-    rows = {}
-    for each in saved.matches:
-        key, id = (users.get(each.user), each.digest), here("song", each.song)
-        if key[0] and key not in known and (id or each.song is None):
-            clues = each.track and id in blanks and orjson.dumps(cleaning.clues_of(each.track))
-            rows[key] = (*key, id, clues.decode() if clues else None, each.old_id, None, "", "")
-    MatchRow.insert_rows(wanted.COLUMNS, rows.values())
-    count = sum(row[3] is not None for row in rows.values())
+    count = 0
+    for piece in chunked(saved.matches, PIECE):
+        rows = {}
+        for user, each in _unknown(piece, users):
+            if (id := here("song", each.song)) or each.song is None:
+                clues = each.track and id in blanks and orjson.dumps(cleaning.clues_of(each.track))
+                track = clues.decode() if clues else None
+                rows[user, each.digest] = (user, each.digest, id, track, each.old_id, None, "", "")
+        MatchRow.insert_rows(wanted.COLUMNS, rows.values())
+        count += sum(row[3] is not None for row in rows.values())
     return {"wanted_songs_restored": count, "old_ids_restored": held}
+
+
+def _unknown(matches: list[SavedMatch], users: dict[str, int]) -> Iterator[tuple[int, SavedMatch]]:
+    """Those that are not here yet, each with its user."""
+    for name, group in groupby(matches, key=lambda each: each.user):
+        if user := users.get(name):
+            own, digests = list(group), MatchRow.select(MatchRow.digest)
+            given = (each.digest for each in own)
+            known = set(raw_rows_in(digests.where(MatchRow.user == user), MatchRow.digest, given))
+            yield from ((user, each) for each in own if (each.digest,) not in known)
 
 
 def _restore_source(saved: SavedSource, users: dict[str, int], here: Convert) -> int:
@@ -187,11 +202,14 @@ def _restore_source(saved: SavedSource, users: dict[str, int], here: Convert) ->
             if user in users and (id := here(kind, thing))
         )
         TakenRow.insert_rows(["run_id", *marks.TAKEN_COLUMNS], rows)
-    ids: dict[str, dict[str, int]] = {}
-    for key, (kind, thing) in saved.ids.items():
-        if id := here(kind, thing):
-            ids.setdefault(kind, {})[key] = id
-    return sum(old_ids.keep(kind, each, run.id) for kind, each in ids.items())
+    count = 0
+    for piece in chunked(saved.ids, PIECE):
+        ids: dict[str, dict[str, int]] = {}
+        for key, kind, thing in piece:
+            if id := here(kind, thing):
+                ids.setdefault(kind, {})[key] = id
+        count += sum(old_ids.keep(kind, each, run.id) for kind, each in ids.items())
+    return count
 
 
 def _facts(step: SavedStep, users: dict[str, int], here: Convert) -> Any:

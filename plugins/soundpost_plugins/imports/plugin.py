@@ -83,7 +83,9 @@ class Imports(ImportRoutes, WantedRoutes, ImportCommands):
 
     @hookimpl
     async def backup_part(self) -> BackupPart:
-        return BackupPart(key="imports", export=backup.export, restore=backup.restore)
+        return BackupPart(
+            key="imports", export=backup.export, restore=backup.restore, shape=backup.Saved
+        )
 
     async def look_for_wanted(self) -> None:
         """If the songs, the users or what they want have changed since the last look."""

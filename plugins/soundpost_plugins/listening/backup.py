@@ -2,23 +2,25 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import Factory, asdict, evolve, fields_dict, frozen
 from peewee import chunked
 
-from soundpost import PIECE, BackupSongs, Invalid, library, structure
+from soundpost import PIECE, BackupSongs, Invalid, library
 from soundpost.library import Mark, MarkKind, Play, PlayKind, Where
-from soundpost_plugins.backup.api import lazy_entries
+from soundpost_plugins.backup.api import lazy_entries, long_list
 from soundpost_plugins.listening.dividing import track_at, with_tracks
 from soundpost_plugins.listening.marks import BEST_RATING
 
 LAST_TIME = 253_402_300_799
 LATEST_POSITION = 2**63 - 1
 MOST_TIMES = 10**9
+PLAYS_AT_ONCE = 5000
+T = TypeVar("T")
 Entry = dict[str, Any]
 _KIND_OF = attrgetter(*fields_dict(Play).keys() - {"song_id", "played_at"})
 
@@ -67,7 +69,7 @@ class SongHistory:
 
 @frozen(kw_only=True)
 class SavedQueue:
-    songs: list[Entry] = Factory(list)
+    songs: Iterable[Entry] = long_list()
     current: int = 0
     position: int = 0
     changed_by: str = ""
@@ -78,9 +80,9 @@ class SavedQueue:
 class Saved:
     """Positions are in milliseconds."""
 
-    marks: list[SavedMark] = Factory(list)
-    bookmarks: list[SavedBookmark] = Factory(list)
-    history: list[SongHistory] = Factory(list)
+    marks: Iterable[SavedMark] = long_list()
+    bookmarks: Iterable[SavedBookmark] = long_list()
+    history: Iterable[SongHistory] = long_list()
     queue: SavedQueue = Factory(SavedQueue)
 
 
@@ -162,48 +164,48 @@ def _history(songs: BackupSongs) -> Iterator[dict[str, Any]]:
         yield {"song": song, "plays": [said | {"played_at": at} for said, at in pairs]}
 
 
-def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
-    saved: Saved = structure(data, Saved, "listening")
-    _check(saved)
+def restore(saved: Saved, songs: BackupSongs) -> dict[str, int]:
     _restore_queue(saved.queue, songs)
+    history = _pieces(saved.history, lambda song: 5 + len(song.plays), PLAYS_AT_ONCE)
     return {
         "marks_restored": _restore_marks(saved.marks, songs),
-        "bookmarks_restored": _restore_bookmarks(saved.bookmarks, songs),
-        "plays_restored": _restore_history(saved.history, songs),
+        "bookmarks_restored": sum(
+            _restore_bookmarks(piece, songs) for piece in chunked(saved.bookmarks, PIECE)
+        ),
+        "plays_restored": sum(_restore_history(piece, songs) for piece in history),
     }
 
 
-def _check(saved: Saved) -> None:
-    plays = [play for song in saved.history for play in song.plays]
-    times = [time for each in saved.bookmarks for time in (each.created_at, each.changed_at)]
-    times += [at or 0 for mark in saved.marks for at in (mark.starred_at, mark.rated_at)]
-    times += [saved.queue.changed_at, *(play.played_at for play in plays)]
-    positions = [saved.queue.position, *(each.position for each in saved.bookmarks)]
-    limits: list[tuple[str, Sequence[float], int]] = [
-        ("a time", times, LAST_TIME),
-        ("a rating", [mark.rating for mark in saved.marks], BEST_RATING),
-        ("a position", positions, LATEST_POSITION),
-        ("a number of plays", [play.times for play in plays], MOST_TIMES),
-        ("a place in the queue", [saved.queue.current], max(len(saved.queue.songs) - 1, 0)),
-    ]
-    for what, values, most in limits:
-        if not all(0 <= value <= most for value in values):
-            raise Invalid(f"listening holds {what} that is not between 0 and {most}")
+def _check(what: str, most: int, *values: float) -> None:
+    if not all(0 <= value <= most for value in values):
+        raise Invalid(f"listening holds {what} that is not between 0 and {most}")
 
 
-def _restore_marks(saved: list[SavedMark], songs: BackupSongs) -> int:
+def _pieces(saved: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[list[T]]:
+    piece, total = [], 0
+    for each in saved:
+        piece.append(each)
+        if (total := total + size(each)) >= most:
+            yield piece
+            piece, total = [], 0
+    if piece:
+        yield piece
+
+
+def _restore_marks(saved: Iterable[SavedMark], songs: BackupSongs) -> int:
     """New stars go last, in their saved order. A saved rating replaces the one here."""
-    saved = sorted(saved, key=lambda mark: (mark.star_order, mark.starred_at or 0))
-    of_songs, of_albums = [m for m in saved if m.song], [m for m in saved if m.album]
-    albums = _find_albums(of_albums, songs)
-    marked = songs.find_all([mark.song for mark in of_songs])
-    found: dict[MarkKind, list[tuple[int | None, SavedMark]]] = {
-        "song": [(id, mark) for ids, mark in zip(marked, of_songs, strict=True) for id in ids],
-        "album": list(zip(albums, of_albums, strict=True)),
-        "artist": [(library.artist_id(mark.artist), mark) for mark in saved if mark.artist],
-    }
+    found: dict[MarkKind, list[tuple[int | None, SavedMark]]] = defaultdict(list)
+    for piece in _pieces(saved, lambda mark: 1 + len(mark.other_songs or ()), PIECE):
+        _check("a time", LAST_TIME, *(at or 0 for m in piece for at in (m.starred_at, m.rated_at)))
+        _check("a rating", BEST_RATING, *(mark.rating for mark in piece))
+        for kind, id, mark in _find_marked(piece, songs):
+            found[kind].append((id, evolve(mark, song=None, album=None, other_songs=None)))
     restored = 0
     for kind, pairs in found.items():
+        if kind != "artist":  # a later piece may have merged what an earlier one found
+            merged = library.merged_ids((id for id, _ in pairs if id), kind)
+            pairs = [(merged.get(id or 0, id), mark) for id, mark in pairs]
+        pairs.sort(key=lambda pair: (pair[1].star_order, pair[1].starred_at or 0))
         stars = {id: mark.starred_at for id, mark in pairs if id and mark.starred_at is not None}
         ratings = {
             id: {"rating": m.rating, "rated_at": m.rated_at} for id, m in pairs if id and m.rating
@@ -212,6 +214,17 @@ def _restore_marks(saved: list[SavedMark], songs: BackupSongs) -> int:
         library.change_marks(songs.viewer, kind, ratings)
         restored += len(stars.keys() | ratings.keys())
     return restored
+
+
+def _find_marked(
+    saved: list[SavedMark], songs: BackupSongs
+) -> Iterator[tuple[MarkKind, int | None, SavedMark]]:
+    of_songs, of_albums = [m for m in saved if m.song], [m for m in saved if m.album]
+    for id, mark in zip(_find_albums(of_albums, songs), of_albums, strict=True):
+        yield "album", id, mark
+    for ids, mark in zip(songs.find_all(mark.song for mark in of_songs), of_songs, strict=True):
+        yield from (("song", id, mark) for id in ids)
+    yield from (("artist", library.artist_id(mark.artist), mark) for mark in saved if mark.artist)
 
 
 def _find_albums(saved: list[SavedMark], songs: BackupSongs) -> list[int | None]:
@@ -242,6 +255,9 @@ def _album_named(song: Entry) -> int | None:
 
 def _restore_bookmarks(saved: list[SavedBookmark], songs: BackupSongs) -> int:
     """The later of two bookmarks stands."""
+    for each in saved:
+        _check("a time", LAST_TIME, each.created_at, each.changed_at)
+        _check("a position", LATEST_POSITION, each.position)
     found = zip(songs.find_all([each.song for each in saved]), saved, strict=True)
     placed = [(*track_at(each.position, ids), each) for ids, each in found if ids]
     here = library.marks(songs.viewer, "song", [id for id, _, _ in placed])
@@ -261,6 +277,8 @@ def _restore_bookmarks(saved: list[SavedBookmark], songs: BackupSongs) -> int:
 
 def _restore_history(saved: list[SongHistory], songs: BackupSongs) -> int:
     """Add the plays that are not here. They are not counted, as songs bring their play counts."""
+    _check("a time", LAST_TIME, *(play.played_at for each in saved for play in each.plays))
+    _check("a number of plays", MOST_TIMES, *(play.times for each in saved for play in each.plays))
     ids = songs.find([each.song for each in saved])
     plays = [
         _in_context_here(Play(song_id=id, **asdict(play)), songs)
@@ -283,6 +301,9 @@ def _in_context_here(play: Play, songs: BackupSongs) -> Play:
 def _restore_queue(saved: SavedQueue, songs: BackupSongs) -> None:
     """The later of two queues stands."""
     found = songs.find_all(saved.songs)
+    _check("a time", LAST_TIME, saved.changed_at)
+    _check("a position", LATEST_POSITION, saved.position)
+    _check("a place in the queue", max(len(found) - 1, 0), saved.current)
     if any(found) and saved.changed_at > library.queue(songs.viewer).changed_at:
         queue = library.Queue(
             song_ids=[],

@@ -28,5 +28,9 @@ class Listening(MarkRoutes, HistoryRoutes, ChartRoutes, ResumeRoutes):
     @hookimpl
     async def backup_part(self) -> BackupPart:
         return BackupPart(
-            key="listening", export=backup.export, restore=backup.restore, personal=True
+            key="listening",
+            export=backup.export,
+            restore=backup.restore,
+            personal=True,
+            shape=backup.Saved,
         )

@@ -4,15 +4,15 @@ import collections
 import itertools
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
 from typing import Any
 
 import attrs
 
-from soundpost import BackupSongs, Invalid, checked_url, display_path, library, raw_rows, structure
+from soundpost import BackupSongs, Invalid, checked_url, display_path, library, raw_rows
 from soundpost.library import Viewer
-from soundpost_plugins.backup.api import lazy_entries
+from soundpost_plugins.backup.api import lazy_entries, long_list
 from soundpost_plugins.playlists import (
     access,
     built_in,
@@ -48,8 +48,8 @@ class Saved:
     type: PlaylistType = "normal"
     description: str | None = None
     labels: list[str] | None = None
-    songs: list[Any] | None = None
-    songs_added_at: list[float] | None = None
+    songs: Iterable[Any] = long_list()
+    songs_added_at: Iterable[float] = long_list()
     cover_url: str = ""
     sort_by: str = ""
     sort_order: str = ""
@@ -57,11 +57,11 @@ class Saved:
     last_played_at: float | None = None
     public: bool | None = None
     contributors: list[str] = attrs.Factory(list)
-    songs_added_by: list[str | None] | None = None
+    songs_added_by: Iterable[str | None] = long_list()
     preferences: dict[str, Preference] = attrs.Factory(dict)
     made_as: str = ""
     made_from: str = ""
-    removed: list[Any] | None = None
+    removed: Iterable[Any] = long_list()
     rules: Rules | None = None
     navidrome_id: str | None = None
 
@@ -72,6 +72,9 @@ class Saved:
     def is_personal(self) -> bool:
         """Whether it follows a file, and yet is one person's, as an import may have left it."""
         return bool(self.made_from) and not self.has("auto_created")
+
+
+SHAPE = Iterable[Saved]
 
 
 def export(songs: BackupSongs, _with_secrets: bool) -> Iterator[dict[str, Any]]:
@@ -129,10 +132,14 @@ def _exported(row: PlaylistRow, songs: BackupSongs) -> dict[str, Any]:
     return saved
 
 
-def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
+def restore(listed: Iterable[Saved], songs: BackupSongs) -> dict[str, int]:
+    def checked() -> Iterator[Saved]:
+        return (_checked(saved, f"playlists[{index}].") for index, saved in enumerate(listed))
+
+    # Without their songs, which the second pass takes for one playlist at a time.
     playlists = [
-        _checked(saved, f"playlists[{index}].")
-        for index, saved in enumerate(structure(value, list[Saved], "playlists"))
+        attrs.evolve(saved, songs=(), songs_added_at=(), songs_added_by=(), removed=())
+        for saved in checked()
     ]
     # These go first, as one that was renamed gives up a name that another may have now.
     viewer = songs.viewer
@@ -141,7 +148,7 @@ def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
     scanned = scanned if viewer.is_administrator else {}
     counts = collections.Counter(dict.fromkeys(COUNTS, 0))
     unplaced, labels = [], dict[Reference, int]()
-    for index, saved in enumerate(playlists):
+    for index, saved in enumerate(checked()):
         row = remade.get(index) or _namesake(viewer, saved, scanned.get(index))
         counts["playlists_merged" if row else "playlists_created"] += 1
         is_blank = row is None or (row.id in BUILT_IN and not entries.of(viewer, row).song_ids())
@@ -160,7 +167,8 @@ def restore(value: Any, songs: BackupSongs) -> dict[str, int]:
         try:
             had, unfit = _fill(row, saved, songs, in_saved_order=index in remade)
         except Invalid as error:
-            raise Invalid(f"playlists[{index}].{error}") from None
+            where = f"playlists[{index}]."
+            raise Invalid(where + str(error).removeprefix(where)) from None
         if saved.is_personal and not origins.of(row.id):
             songs_then = entries.of(viewer, row).song_ids() + _removed(saved, songs)
             origins.await_file(row, saved.made_from, songs_then)
@@ -181,7 +189,7 @@ def _checked(saved: Saved, where: str) -> Saved:
     except Invalid:  # blank, or of no use without its password
         cover_url = ""
     if saved.rules:
-        if saved.songs or saved.type != "normal" or saved.has("built_in"):
+        if any(saved.songs) or saved.type != "normal" or saved.has("built_in"):
             raise Invalid(f"{where}rules are only for a playlist that lists no songs or radios")
         try:
             saved.rules.checked()
@@ -318,7 +326,7 @@ def _arrange(user_id: int, row: PlaylistRow, saved: Saved | Preference, *, hidde
 
 
 def _removed(saved: Saved, songs: BackupSongs) -> list[int]:
-    return [id for tracks in songs.find_all(saved.removed or []) for id in tracks]
+    return [id for tracks in songs.find_all(saved.removed) for id in tracks]
 
 
 def _fill(
@@ -326,10 +334,10 @@ def _fill(
 ) -> tuple[int, int]:
     """Append the saved songs. Count those that it had already, and those that it cannot take."""
     removed = _removed(saved, songs) if in_saved_order else []
-    found, own = songs.find_all(saved.songs or []), entries.of(songs.viewer, row)
-    times = itertools.chain(saved.songs_added_at or (), itertools.repeat(time.time()))
+    found, own = songs.find_all(saved.songs), entries.of(songs.viewer, row)
+    times = itertools.chain(saved.songs_added_at, itertools.repeat(time.time()))
     ids = {name: id for id, name in songs.user_names.items()}
-    adders = itertools.chain(saved.songs_added_by or (), itertools.repeat(None))
+    adders = itertools.chain(saved.songs_added_by, itertools.repeat(None))
     given = [
         Entry(id, at, added_by=ids.get(name or ""))
         for tracks, at, name in zip(found, times, adders, strict=False)

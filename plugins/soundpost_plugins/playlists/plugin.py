@@ -91,4 +91,5 @@ class PlaylistKeeper(PlaylistRoutes, EntryRoutes, RuleRoutes, FileRoutes, Playli
             restore=backing_up.restore,
             announce=LABELS_CHANGED,
             personal=True,
+            shape=backing_up.SHAPE,
         )

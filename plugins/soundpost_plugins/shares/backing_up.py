@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from attrs import Factory, field, frozen
 
-from soundpost import BackupSongs, Invalid, checked_text, structure
+from soundpost import BackupSongs, Invalid, checked_text
 from soundpost_plugins.shares.api import MOST_SONGS, Kind
 from soundpost_plugins.shares.service import checked_time
 from soundpost_plugins.shares.tables import ShareRow, add_share, songs_of, with_tracks
@@ -29,6 +30,9 @@ class Saved:
     visit_count: int = 0
 
 
+SHAPE = Iterable[Saved]
+
+
 def export(songs: BackupSongs, with_secrets: bool) -> list[dict[str, Any]] | None:
     rows = ShareRow.select().where(ShareRow.user == songs.viewer.user_id)
     return [
@@ -41,11 +45,11 @@ def export(songs: BackupSongs, with_secrets: bool) -> list[dict[str, Any]] | Non
     ] or None
 
 
-def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
+def restore(links: Iterable[Saved], songs: BackupSongs) -> dict[str, int]:
     """A link that is here stays as it is. One without its token gets a new address."""
     user_id = songs.viewer.user_id
     counts: Counter[str] = Counter()
-    for index, saved in enumerate(structure(data, list[Saved], "shares")):
+    for index, saved in enumerate(links):
         _check(saved, f"shares[{index}].")
         if saved.token and ShareRow.get_or_none(token=saved.token):
             continue

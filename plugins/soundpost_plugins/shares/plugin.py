@@ -56,5 +56,9 @@ class Sharing(ShareRoutes, VisitorRoutes, PageRoutes):
     @hookimpl
     async def backup_part(self) -> BackupPart:
         return BackupPart(
-            key="shares", export=backing_up.export, restore=backing_up.restore, personal=True
+            key="shares",
+            export=backing_up.export,
+            restore=backing_up.restore,
+            personal=True,
+            shape=backing_up.SHAPE,
         )
