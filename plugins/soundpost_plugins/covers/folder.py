@@ -90,24 +90,8 @@ class CoverFolder:
         except OSError:
             return None
 
-    def read(self, name: str, width: int | None) -> tuple[bytes, str]:
-        """Return an image, scaled down if a width is given, and its content type."""
-        original = self.path(name)
-        if width:
-            scaled = self.root / _thumbnail(name, width)
-            with suppress(FileNotFoundError):  # another request may have just made it
-                return scaled.read_bytes(), "image/jpeg"
-            if image := images.thumbnail(original, width):
-                with suppress(OSError), atomic_path(scaled) as draft:  # a full disk only costs time
-                    draft.write_bytes(image)
-                return image, "image/jpeg"
-        return original.read_bytes(), images.CONTENT_TYPES[name.rpartition(".")[2]]
-
-    def stored_thumbnail(self, name: str, width: int) -> bytes | None:
-        path = f"{self.root}/{_thumbnail(name, width)}"
-        with suppress(OSError), open(path, "rb", buffering=0) as file:
-            return file.read()
-        return None
+    def thumbnail_path(self, name: str, width: int) -> str:
+        return f"{self.root}/thumbnails/{name[:2]}/{name}.{width}.jpg"
 
     def names(self) -> set[str]:
         return {file.name for file in self.root.glob("??/??/*") if _NAME.fullmatch(file.name)}
@@ -130,10 +114,6 @@ class CoverFolder:
             else:
                 _remember(name, None)
         return removed
-
-
-def _thumbnail(name: str, width: int) -> str:
-    return f"thumbnails/{name[:2]}/{name}.{width}.jpg"
 
 
 def _remember(name: str, modified: int | None) -> None:

@@ -63,6 +63,7 @@ class Covers:
             await store.write(lambda: self.folder.adopt(unrecorded))
         if unused := {name for name, ours in known.items() if ours is not None} - used:
             await store.write(lambda: self.folder.remove_unused(unused))
+            self.covers.recent.clear()
         if unknown := stored - used - known.keys():
             # Behind any write that has saved them and is about to say so.
             unknown -= (await store.write(known_images)).keys()

@@ -10,7 +10,7 @@ from soundpost import (
     library,
 )
 from soundpost_plugins.covers.folder import CoverFolder
-from soundpost_plugins.covers.images import LARGEST_IMAGE
+from soundpost_plugins.covers.formats import LARGEST_IMAGE
 from soundpost_plugins.covers.settings import CoverSettings
 
 

@@ -1,24 +1,34 @@
 """Covers as routes and other plugins use them."""
 
 import asyncio
+from contextlib import suppress
 from weakref import WeakValueDictionary
 
 from aiohttp import web
+from cachetools import TTLCache
 
 from soundpost import Album, Context, NotFound, Paging, Song, in_thread, library
 from soundpost.library import Artist, Viewer, Where
 from soundpost_plugins.covers.folder import CoverFolder
+from soundpost_plugins.covers.formats import CONTENT_TYPES
 from soundpost_plugins.covers.remote import fetch_cover
+from soundpost_plugins.covers.scaler import Scaler
 from soundpost_plugins.covers.settings import CoverSettings
 from soundpost_plugins.metadata.api import METADATA
 
 WIDEST = 1024
+RECENT_BYTES, RECENT_SECONDS = 8 * 2**20, 600  # not for ever, as another process may remove one
 
 
 class CoverService:
     def __init__(self, ctx: Context[CoverSettings], folder: CoverFolder) -> None:
         self._ctx = ctx
         self._folder = folder
+        self._scaler = Scaler(ctx)
+        # Handing the read of a thumbnail to a thread costs a third of its request.
+        self.recent: TTLCache[tuple[str, int], bytes] = TTLCache(
+            RECENT_BYTES, RECENT_SECONDS, getsizeof=len
+        )
         # A grid of albums asks for many at once, and streams need the same threads.
         self._reading = asyncio.Semaphore(2)
         self._fetching: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
@@ -58,13 +68,24 @@ class CoverService:
         return found.cover if found else artist.cover
 
     async def read(self, name: str, width: int | None = None) -> tuple[bytes, str]:
-        if width and (image := await in_thread(self._folder.stored_thumbnail, name, width)):
+        if width and (image := await self._thumbnail(name, width)):
             return image, "image/jpeg"
         try:
             async with self._reading:
-                return await asyncio.to_thread(self._folder.read, name, width)
+                image = await asyncio.to_thread(self._folder.path(name).read_bytes)
         except FileNotFoundError:
             raise NotFound("The cover's file is gone; a scan with reimport restores it") from None
+        return image, CONTENT_TYPES[name.rpartition(".")[2]]
+
+    async def _thumbnail(self, name: str, width: int) -> bytes:
+        if image := self.recent.get((name, width)):
+            return image
+        path = self._folder.thumbnail_path(name, width)
+        if not (image := await in_thread(_content, path)):
+            return await self._scaler.scale(self._folder.path(name), width, path)
+        if len(image) <= RECENT_BYTES:
+            self.recent[name, width] = image
+        return image
 
     async def respond(self, request: web.Request, name: str, width: int = 0) -> web.Response:
         if not name:
@@ -78,3 +99,9 @@ class CoverService:
             return web.Response(status=304, headers=headers)
         image, content_type = await self.read(name, width or None)
         return web.Response(body=image, content_type=content_type, headers=headers)
+
+
+def _content(path: str) -> bytes:
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
+        return file.read()
+    return b""

@@ -1,6 +1,9 @@
 import asyncio
 import io
+import os
 import re
+import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -9,15 +12,26 @@ from PIL import Image, ImageChops, ImageOps, ImageStat
 
 from plugins.scanner.support import add_id3, picture, write
 from soundpost.testing import make_audio, until
-from soundpost_plugins.covers.images import thumbnail
+from soundpost_plugins.covers.worker import thumbnail
 
 pytestmark = pytest.mark.unforked  # a fork shares its memory
 needs_proc = pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="needs /proc")
 
 
-def megabytes(server, name):
-    status = Path(f"/proc/{server.pid}/status").read_text()
+def megabytes(pid, name):
+    status = Path(f"/proc/{pid}/status").read_text()
     return int(re.search(rf"{name}:\s*(\d+)", status)[1]) * 1024 / 10**6
+
+
+def scalers(pid):
+    """The processes that scale covers for a server."""
+    found = []
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            is_child = (folder / "stat").read_text().rpartition(")")[2].split()[1] == str(pid)
+            if is_child and b"covers.worker" in (folder / "cmdline").read_bytes():
+                found.append(int(folder.name))
+    return found
 
 
 @needs_proc
@@ -26,13 +40,33 @@ async def test_huge_pictures_are_scaled_in_turn_and_the_memory_is_given_back(cli
     write(music / "cover.png", picture("red", "PNG", (8000, 8000)))
     server = await cli.serve(music)
     await server.prints("Scan completed")
-    before = megabytes(server, "VmRSS")
+    before = megabytes(server.pid, "VmRSS")
     for scaled in await asyncio.gather(
         *(server.call("GET /songs/1/cover", w=w) for w in (100, 99))
     ):
         assert Image.open(io.BytesIO(scaled)).width <= 100
-    assert megabytes(server, "VmHWM") < before + 290
-    await until(lambda: megabytes(server, "VmRSS") < before + 20)
+    [scaler] = scalers(server.pid)
+    assert megabytes(scaler, "VmHWM") < 256 + 50  # one picture's pixels, and Python with Pillow
+    assert megabytes(server.pid, "VmHWM") < before + 20
+    await until(lambda: not scalers(server.pid), timeout=60)
+
+
+@needs_proc
+async def test_a_cover_is_sent_whole_if_its_scaling_dies_and_the_next_is_scaled(serve_music, music):
+    make_audio(music / "a.mp3")
+    write(music / "cover.png", picture("red", "PNG", (300, 300)))
+    server, others = await serve_music(), scalers(os.getpid())
+
+    async def width(wanted):
+        return Image.open(io.BytesIO(await server.call("GET /songs/1/cover", w=wanted))).width
+
+    assert await width(10) == 10
+    [scaler] = set(scalers(os.getpid())).difference(others)
+    os.kill(scaler, signal.SIGSTOP)
+    both = asyncio.gather(width(20), width(20))
+    await until(server.plugin("covers").covers._scaler._waiting.qsize)
+    os.kill(scaler, signal.SIGKILL)
+    assert sorted(await both) == [20, 300]
 
 
 @needs_proc
@@ -43,7 +77,7 @@ async def test_a_scan_holds_only_a_few_large_pictures_at_once(cli, music):
     server = await cli.serve(music)
     await server.prints("Scan completed")
     assert len(list(cli.data_dir.glob("covers/??/??/*"))) == 16
-    assert megabytes(server, "VmHWM") < megabytes(server, "VmRSS") + 100
+    assert megabytes(server.pid, "VmHWM") < megabytes(server.pid, "VmRSS") + 100
 
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "L"])

@@ -7,7 +7,7 @@ from mutagen import id3
 from PIL import Image
 
 from plugins.scanner.support import add_id3, column, picture, write
-from soundpost import Invalid, TooLarge, hookspecs
+from soundpost import Invalid, NotFound, TooLarge, hookspecs
 from soundpost.testing import make_audio, until
 from soundpost_plugins.covers.api import COVERS
 
@@ -67,7 +67,8 @@ async def test_an_etag_holds_for_one_width_of_one_picture(library, address, musi
 
 
 async def test_a_picture_and_its_thumbnails_go_with_the_last_song(library, address):
-    await library.call(f"GET {address}", w=100)
+    for _ in range(2):  # the second time, it is kept in memory
+        await library.call(f"GET {address}", w=100)
     ids = await column(library, "id")
     await library.call(f"DELETE /songs/{ids['a.mp3']}", delete_files="true")
     await library.ctx.hooks.each(hookspecs.on_scan_finished, changed=True, playlist_files=[])
@@ -75,6 +76,9 @@ async def test_a_picture_and_its_thumbnails_go_with_the_last_song(library, addre
 
     await library.call(f"DELETE /songs/{ids['b.mp3']}")
     assert await until(lambda: not stored(library))
+    await library.ctx.hooks.each(hookspecs.on_scan_finished, changed=True, playlist_files=[])
+    with pytest.raises(NotFound):
+        await library.ctx.services.get(COVERS).read(NAME, 100)
 
 
 async def test_missing_songs_keep_their_picture(library, music):
