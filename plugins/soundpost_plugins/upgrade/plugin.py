@@ -33,6 +33,7 @@ from soundpost_plugins.upgrade.settings import UpgradeSettings
 
 F = TypeVar("F", bound=Callable[..., object])
 CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
+BASE = "the base install"
 YES = click.option("--yes", is_flag=True, help="Restore the database without asking.")
 
 
@@ -110,10 +111,12 @@ class Upgrade:
     @route("GET /upgrade/rollback")
     async def way_back(self) -> wire.WayBack:
         """Say what a rollback would return to, and what it would restore."""
-        with _refusals_as_conflicts():
-            previous = await in_thread(self.releases.previous)
-            cost = previous and await in_thread(self.releases.cost_of_going_back, to_base=False)
-        return wire.WayBack(previous=previous, cost=cost)
+        return await self._way_back(to_base=False)
+
+    @route("GET /upgrade/reset")
+    async def way_to_base(self) -> wire.WayBack:
+        """Say whether a reset would change the release, and what it would restore."""
+        return await self._way_back(to_base=True)
 
     @route("POST /upgrade/rollback")
     async def rollback(self, body: wire.GoBack | None = None) -> Message:
@@ -229,6 +232,12 @@ class Upgrade:
             job = self.ctx.jobs.start("upgrade", work)
             lock = stack.pop_all()
             return offer, job
+
+    async def _way_back(self, *, to_base: bool) -> wire.WayBack:
+        with _refusals_as_conflicts():
+            previous = await in_thread(self.releases.previous)
+            cost = previous and await in_thread(self.releases.cost_of_going_back, to_base=to_base)
+        return wire.WayBack(previous=previous and (BASE if to_base else previous), cost=cost)
 
     async def _go_back(self, request: wire.GoBack, *, to_base: bool) -> Message:
         with self._alone():

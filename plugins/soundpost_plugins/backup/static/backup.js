@@ -24,7 +24,7 @@ const NOTE = t("Everyone's account, playlists and listening, in one file. It hol
 const MOST_LISTED = 1000;
 
 export default function backupView() {
-  return [heading(t("Backup"), NOTE), exportPanel(), restorePanel()];
+  return [heading(t("Backup"), NOTE), exportPanel(), restorePanel(), databasePanel()];
 }
 
 function exportPanel() {
@@ -55,6 +55,17 @@ function restorePanel() {
   );
   const restoring = form(restore, field(t("Backup file"), input), h("button.button", t("Restore")));
   return panel({ title: t("Restore"), note }, restoring, news);
+}
+
+function databasePanel() {
+  const note = t("A move would miss what is written meanwhile, so stop the server and run this:");
+  const command = h("code", "soundpost database copy postgresql://USER@HOST/NAME");
+  const then = t("Then start the server with that address as --database.");
+  return panel(
+    { title: t("Move the database to PostgreSQL"), note },
+    h("p", command),
+    h("p", then),
+  );
 }
 
 function report({ unmatched, ignored, songs_skipped = 0, ...counts }) {

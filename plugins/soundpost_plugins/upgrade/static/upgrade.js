@@ -69,21 +69,32 @@ async function offer(follow, signal) {
 }
 
 async function wayBack(follow, signal) {
-  const { previous, cost } = await api.get("/upgrade/rollback", undefined, signal);
-  if (!previous) return null;
+  const paths = ["/upgrade/rollback", "/upgrade/reset"];
+  const [rollback, reset] = await Promise.all(
+    paths.map(async (path) => ({ path, ...(await api.get(path, undefined, signal)) })),
+  );
+  if (!rollback.previous) return null;
+  const named = (release) => (release === reset.previous ? t("the base install") : release);
 
-  async function goBack() {
+  async function goBack({ path, previous, cost }) {
+    const question = t("Go back to {previous}?", { previous: named(previous) });
     const consequence =
       fromServer(cost) || t("The server restarts, and the database stays as it is.");
-    if (
-      !(await confirmDialog(t("Go back to {previous}?", { previous }), consequence, t("Go back")))
-    )
-      return;
-    await api.post("/upgrade/rollback", { restore_database: Boolean(cost) });
+    if (!(await confirmDialog(question, consequence, t("Go back")))) return;
+    await api.post(path, { restore_database: Boolean(cost) });
     follow({ status: "resetting", progress: 0 });
   }
+  const previous = named(rollback.previous);
   const note = t("Before this release, the server ran {previous}.", { previous });
-  return panel({ title: t("Going back"), note, beside: actionButton(t("Roll back"), goBack) });
+  return panel(
+    { title: t("Going back"), note },
+    h("p.muted", t("The base install is the one that pip or the image put here.")),
+    h(
+      ".actions",
+      actionButton(t("Roll back"), () => goBack(rollback)),
+      actionButton(t("Reset to the base install"), () => goBack(reset)),
+    ),
+  );
 }
 
 function noRelease(why) {
