@@ -129,10 +129,9 @@ async def restore(
             return await _merge(ctx, document)
 
     with _draft(ctx) as file:
-        text = reading.Text(file)
-        async for piece in content:
-            await in_thread(text.add, piece)
-        await in_thread(text.add, b"", is_last=True)
+        async for piece in reading.as_utf8(content):
+            await in_thread(file.write, piece)
+            await ctx.store.lulls.wait()
         document = await in_thread(_opened, reading.Outline(file, bounds, ctx.store.lulls.block))
     # A cancelled write still goes on and commits, so its watchers must still hear of it.
     return await asyncio.shield(merge_and_close(document))

@@ -4,7 +4,7 @@ import codecs
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterator
 from typing import IO, Any
 
 from attrs import frozen
@@ -28,23 +28,19 @@ class Bounds:
     whole_values: float = math.inf
 
 
-class Text:
-    """Writes JSON in any of its encodings to a file, as UTF-8."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._head = file, b""
-        self._decoder: codecs.IncrementalDecoder | None = None
-
-    def add(self, piece: bytes, *, is_last: bool = False) -> None:
-        if not self._decoder:
-            piece = self._head = self._head + piece
-            if len(piece) < 4 and not is_last:
-                return
-            self._decoder = codecs.getincrementaldecoder(json.detect_encoding(piece))()
-        try:
-            self._file.write(self._decoder.decode(piece, is_last).encode())
-        except UnicodeDecodeError:
-            raise Invalid("The backup is not UTF-8 text. Unpack it, or save it as UTF-8.") from None
+async def as_utf8(content: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+    """JSON in any of its encodings, a piece at a time."""
+    pieces, head = aiter(content), b""
+    while len(head) < 4 and (piece := await anext(pieces, None)) is not None:
+        head += piece
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(head))()
+    try:
+        yield decoder.decode(head).encode()
+        async for piece in pieces:
+            yield decoder.decode(piece).encode()
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeDecodeError:
+        raise Invalid("The backup is not UTF-8 text. Unpack it, or save it as UTF-8.") from None
 
 
 @frozen
@@ -222,7 +218,8 @@ def _may_go_on(problem: str, place: int, length: int) -> bool:
 
 
 def _malformed(problem: str, at: int) -> Invalid:
-    return Invalid(f"The backup is not valid JSON, or is cut short: {problem} at byte {at}")
+    reason = f"{problem} at byte {at}"
+    return Invalid(f"The backup is not valid JSON, or is cut short: {reason}")
 
 
 def _too_large(limit: str) -> TooLarge:

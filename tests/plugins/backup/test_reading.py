@@ -26,25 +26,31 @@ def in_parts(value):
 
 
 def read(content, window):
-    text = reading.Text(file := io.BytesIO())
-    for start in range(0, len(content), 3):
-        text.add(content[start : start + 3])
-    text.add(b"", is_last=True)
+    file = io.BytesIO(content)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reading, "WINDOW", window)
         return reading.Outline(file, reading.Bounds(), lambda: None).read()
 
 
-@given(
-    VALUES,
-    st.integers(12, 40),
-    st.sampled_from([None, 2, 50]),
-    st.booleans(),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32-be"]),
-)
-def test_any_json_is_read_wherever_the_window_ends(value, window, indent, escapes, encoding):
-    stored = read(json.dumps(value, indent=indent, ensure_ascii=escapes).encode(encoding), window)
+@given(VALUES, st.integers(12, 40), st.sampled_from([None, 2, 50]), st.booleans())
+def test_any_json_is_read_wherever_the_window_ends(value, window, indent, escapes):
+    stored = read(json.dumps(value, indent=indent, ensure_ascii=escapes).encode(), window)
     assert in_parts(stored) == reading.loaded(stored, "it") == value
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32-be"])
+async def test_each_encoding_of_json_becomes_utf8(encoding):
+    async def converted(content):
+        async def bytewise():
+            for byte in content:
+                yield bytes([byte])
+
+        return b"".join([piece async for piece in reading.as_utf8(bytewise())])
+
+    text = '["Été 🎵"] 🎵'
+    assert await converted(text.encode(encoding)) == text.encode()
+    with pytest.raises(Invalid, match="not UTF-8"):
+        await converted(text.encode(encoding)[:-1])
 
 
 def test_each_slip_is_refused_just_if_json_refuses_it():
