@@ -13,7 +13,7 @@ from soundpost.testing import PASSWORD
 from support import big_library
 
 # The first of these after a write reads every artist.
-KEPT = ("Artists", "Facets of artist", "Statistics")
+KEPT = ("Facets of artist",)
 
 
 @pytest.fixture
@@ -52,10 +52,6 @@ async def work_of_calls(household, steps):
         [song] = listed["songs"]
         album = await server.call(f"GET /albums/{song['album_id']}")
         about = listed["total"], album, song["id"], song["file_path"].rpartition("/")[0] + "/"
-        # Only the first jump into a long list skips all the way to its place.
-        for offset in (listed["total"] // 2 - 100, listed["total"] // 2):
-            middle = {"query": "", "songCount": 100, "songOffset": offset}
-            (await server.client.get("/rest/search3", params=login | middle)).close()
         for seed in (0, 1):
             for name, path in big_library.bounded_calls(random.Random(seed), *about).items():
                 steps.clear()

@@ -15,7 +15,7 @@ from typing import Any, Literal
 import orjson
 from peewee import chunked
 
-from soundpost.library import revisions
+from soundpost.library import artist_classes, revisions
 from soundpost.library.names import name_digest
 from soundpost.tables import sql_rows, sql_rows_in, write_in_bulk
 
@@ -26,11 +26,13 @@ Cell = tuple[Any, ...]
 HAS_COVER = "(song.cover <> '' OR song.cover_url <> '')"
 SEPARATOR = os.fsencode(os.sep)
 ROWS_AT_ONCE = 5000
+BLOCK = 1000
+"""Songs are counted in blocks of so many ids, so that no page in their order skips more."""
 _CELL = "subject, facet, key, value, audience, seen_by, type, kind, has_cover"
 _CLASS = f"song.audience, song.seen_by, song.type, song.kind, {HAS_COVER}"
 _SONGS = f"""
-    SELECT {_CLASS}, song.search_text, song.year, song.first_year, song.duration, copy.file_size,
-        CASE WHEN copy.status = 'own' THEN copy.file_size
+    SELECT {_CLASS}, song.id, song.search_text, song.year, song.first_year, song.duration,
+        copy.file_size, CASE WHEN copy.status = 'own' THEN copy.file_size
         ELSE (SELECT file_size FROM song_copy WHERE id = song.origin_id) END
     FROM song LEFT JOIN song_copy AS copy ON copy.id = song.copy_id
     WHERE song.id IN ({{}}) AND NOT song.missing"""
@@ -50,6 +52,13 @@ _ALBUMS = [
     f"SELECT audience, {scope}, kind, search_text, year, first_year, listed FROM {table} "
     "WHERE id IN ({}) AND song_count > 0"
     for table, scope in {"album": "0", "seen_album": "scope"}.items()
+]
+_ALBUM_CREDITS = [
+    "SELECT credit.artist_id, role, audience, 0, kind FROM album "
+    "CROSS JOIN album_credit AS credit WHERE id IN ({}) AND album_id = id",
+    "SELECT credit.artist_id, role, audience, album.scope, kind FROM seen_album AS album "
+    "CROSS JOIN seen_album_credit AS credit "
+    "WHERE id IN ({}) AND album_id = id AND credit.scope = album.scope",
 ]
 
 
@@ -74,6 +83,8 @@ def changing() -> Iterator[None]:
         for subject, ids in taken_out.items():
             _write.change.update(_count(subject, sorted(ids)))
         _store(_write.change)
+        credited = (cell[2] for cell, by in _write.change.items() if by and cell[1] == "credits")
+        artist_classes.refile(set(map(int, credited)))
     finally:
         _write.taken_out, _write.change = None, Counter()
 
@@ -100,6 +111,7 @@ def count_afresh() -> None:
             ids.clear()
     sql_rows("DELETE FROM stored_count")
     _store(_recount())
+    artist_classes.refile()
     revisions.advance(revisions.SONGS)
 
 
@@ -115,7 +127,7 @@ def miscounts() -> list[str]:
     return [
         f"{' '.join(filter(None, cell[:4]))}: {stored} is stored, and there are {amount}"
         for cell, (stored, amount) in wrong.items()
-    ]
+    ] + [f"artist {id} is counted with the wrong class" for id in artist_classes.misfiled()]
 
 
 def folder_key(path: bytes) -> str:
@@ -145,7 +157,9 @@ def _count_songs(ids: list[int], cells: Counter[Cell]) -> None:
     for row in sql_rows_in(_SONGS, ids):
         classes[row[:5]].append(row[5:])
     for of, songs in classes.items():
-        texts, years, first_years, durations, sizes, own_sizes = zip(*songs, strict=True)
+        own, texts, years, first_years, durations, sizes, own_sizes = zip(*songs, strict=True)
+        for block, amount in Counter(id // BLOCK for id in own).items():
+            cells["song", "blocks", f"{block:07}", "", *of] += amount
         _count_alike("song", of, texts, zip(years, first_years, strict=True), cells)
         # In whole microseconds, since a sum of floats depends on its order.
         cells["song", "duration", "", "", *of] += sum(round(each * 1e6) for each in durations)
@@ -182,6 +196,9 @@ def _count_albums(ids: list[int], cells: Counter[Cell]) -> None:
             classes[audience, scope, "", kind, False].append((text, (year, first_year)))
             for name, key, its_audience in orjson.loads(listed):
                 cells["album", name, key, "", its_audience, scope, "", kind, False] += 1
+    for sql in _ALBUM_CREDITS:
+        for artist, role, audience, scope, kind in sql_rows_in(sql, ids):
+            cells["album", "credits", str(artist), role, audience, scope, "", kind, False] += 1
     for of, albums in classes.items():
         texts, years = zip(*albums, strict=True)
         _count_alike("album", of, texts, years, cells)

@@ -60,6 +60,16 @@ class Counts:
         rows = sql_rows(sql, *statement.values)
         return [row[:-1] for row in rows], rows[0][-1] if rows else 0
 
+    def blocks_before(self, place: int, *, down: bool) -> tuple[int, int]:
+        """How many songs are in the blocks of ids before a place, and those blocks' last id."""
+        passed, last = 0, "0"
+        for block, amount in self.amounts("blocks", ["key"])[:: -1 if down else 1]:
+            if passed + amount > place:
+                break
+            passed, last = passed + int(amount), block
+        first = int(last) * counting.BLOCK
+        return passed, first if down else first + counting.BLOCK - 1
+
     def totals(self, totals: Sequence[Total], by: Sequence[str]) -> list[Any] | None:
         """As `Selection.totals` gives them, or None."""
         if self.subject != "song" or self.facet:

@@ -51,8 +51,8 @@ def remember_artists(names: Iterable[str]) -> None:
         if known.get(id) != name
     ]
     columns = ["name", "sort_name", "search_name", "search_text"]
-    new = [(*row, "", sort_key(str(row[0]))) for row in rows if row[-1] not in known]
-    ArtistRow.insert_rows([*columns, "id", "sort_as", "order_name"], new)
+    new = [(*row, "", sort_key(str(row[0])), 0) for row in rows if row[-1] not in known]
+    ArtistRow.insert_rows([*columns, "id", "sort_as", "order_name", "class_key"], new)
     ArtistRow.update_rows(columns, [row for row in rows if row[-1] in known])
 
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
-from soundpost.library import counting, counts, memory, revisions
+from soundpost.library import artist_classes, counting, counts, memory, revisions
 from soundpost.library.counts import ENDLESS
-from soundpost.library.criteria import AnyOf, Beyond, Criterion, Not, Viewer, Where
+from soundpost.library.criteria import AnyOf, Beyond, Criterion, InScope, Not, Viewer, Where, fields_in
 from soundpost.library.indexes import SPARSE
 from soundpost.library.planning import SMALL_TABLE, Plan, Planner, last_id, led_by, names_rows
 from soundpost.library.statement import Statement
@@ -65,8 +65,21 @@ class Reading:
         return self._count() if is_quick else self.keep("count", self._count)
 
     def _count(self) -> int:
+        if self._goes_by_artists_classes():
+            sizes = artist_classes.sizes()
+            return sum(map(sizes.__getitem__, self._passing(list(sizes))))
         statement = self.statement(self.plan().criteria)
         return int(sql_rows(statement.select(["COUNT(*)"]), *statement.values)[0][0])
+
+    def _goes_by_artists_classes(self) -> bool:
+        is_stored = counting.are_settled() and isinstance(self.viewer.sees, InScope | None)
+        is_of_class = all(fields_in(test) <= artist_classes.FIELDS for test in self.tests)
+        return self.subject == "artist" and is_stored and is_of_class
+
+    def _passing(self, ids: list[int]) -> set[int]:
+        statement = self.statement(led_by([Where("id", "in", ids)], self.tests))
+        rows = sql_rows(statement.select([statement.field("id")]), *statement.values)
+        return {id for (id,) in rows}
 
     def rows(self, fields: Sequence[str], start: int, stop: int) -> list[Any]:
         if stop == ENDLESS:
@@ -102,17 +115,20 @@ class Reading:
 
     def _window(self, fields: Sequence[str], start: int, stop: int) -> list[Any]:
         """A late page goes on from the last landmark before it."""
-        plan, passed = self.plan(stop - start + min(start, STRIDE)), start - start % STRIDE
-        if not (passed and plan.walks and (stamp := self.stamp()).can_keep):
-            return self._fetch(plan.criteria, fields, start, stop)
-        if not (keys := self._landmark(plan, passed // STRIDE, stamp)):
-            return []
-        later = [*plan.criteria, Beyond(self.order, keys)]
-        return self._fetch(later, fields, start - passed, stop - passed)
+        plan = self.plan(stop - start + min(start, STRIDE))
+        passed, keys = self._landmark(plan, start) if start >= STRIDE and plan.walks else (0, ())
+        later = [Beyond(self.order, keys)] if passed else []
+        return self._fetch([*plan.criteria, *later], fields, start - passed, stop - passed)
 
-    def _landmark(self, plan: Plan, strides: int, stamp: Stamp) -> tuple[Any, ...] | None:
-        """The sort keys of the row that ends so many strides, or None if the list is shorter."""
-        key = "landmarks", stamp.question
+    def _landmark(self, plan: Plan, start: int) -> tuple[int, tuple[Any, ...]]:
+        """A number of rows that is not far below `start`, and the sort keys that end those."""
+        is_by_id = self.subject == "song" and len(self.order) == 1
+        if is_by_id and (stored := self.stored()) and not stored.facet:
+            passed, id = stored.blocks_before(start, down=self.order == ("-id",))
+            return passed, (id,)
+        if not (stamp := self.stamp()).can_keep:
+            return 0, ()
+        key, strides = ("landmarks", stamp.question), start // STRIDE
         landmarks = list(memory.recall(key, stamp.revision) or ())
         while len(landmarks) < strides:
             later = [Beyond(self.order, keys) for keys in landmarks[-1:]]
@@ -122,7 +138,8 @@ class Reading:
                 break
             landmarks += found
         memory.keep(key, stamp.revision, landmarks)
-        return landmarks[strides - 1] if strides <= len(landmarks) else None
+        strides = min(strides, len(landmarks))
+        return strides * STRIDE, landmarks[strides - 1] if strides else ()
 
     def _fetch(
         self, criteria: Sequence[Criterion], fields: Sequence[str], start: int, stop: int
@@ -150,9 +167,7 @@ class Reading:
             if tried * most > 3 * isqrt(most * last) * (len(found) + 1):
                 return None
             ids, tried = dice.choices(range(1, last + 1), k=size), tried + size
-            statement = self.statement(led_by([Where("id", "in", ids)], self.tests))
-            rows = sql_rows(statement.select([statement.field("id")]), *statement.values)
-            passing = {id for (id,) in rows}
+            passing = self._passing(ids)
             found.update(dict.fromkeys(id for id in ids if id in passing))
         return list(found)[:most]
 

@@ -253,9 +253,11 @@ class ArtistRow(_Searched):
     order_name = TextField()
     search_name = TextField()
     search_text = TextField()
+    class_key = BigIntegerField()  # see `artist_classes.py`
 
     class Meta:
         table_name = "artist"
+        indexes = ((("class_key", "id"), False),)
 
 
 class PictureRow(Table):

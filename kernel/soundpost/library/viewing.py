@@ -59,8 +59,11 @@ def _narrowed(sql: str, key: int | None, outsider: int | None = None) -> str:
             # Without `likely`, SQLite takes a scope to have few rows, and reads them all.
             tests.append(f"likely(scope = {key:d})" if is_of_albums else _song_in_scope(table, key))
         if outsider is not None:
+            items = table.removesuffix("_credit")
+            if source != table:
+                items = f"(SELECT * FROM seen_album WHERE scope = {key})"
             tests.append(
-                audiences.has(id.removesuffix("_id"), f"{source}.{id}", outsider)
+                audiences.has(items, f"{source}.{id}", outsider)
                 if id
                 else audiences.includes("audience", outsider)
             )

@@ -89,7 +89,7 @@ def stats(viewer: Viewer) -> Stats:
         radio_songs=counts.get("radio", 0),
         total_duration=float(sum(duration for _, _, duration, _ in rows)),
         total_file_size=int(sum(size for *_, size in rows)),
-        artist_count=songs.keep("artists", lambda: songs.totals(("distinct", "artist")))[0][0],
+        artist_count=library.artists(viewer).where(Where("role", "is", "artist")).count(),
         album_count=library.albums(viewer).count(),
         genre_count=songs.totals(("distinct", "genre"))[0][0],
     )

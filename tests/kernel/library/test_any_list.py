@@ -7,7 +7,7 @@ from operator import itemgetter
 import pytest
 
 from soundpost import Invalid, Paging, library
-from soundpost.library import OWNER, Has, Where, planning, query, reading
+from soundpost.library import OWNER, Has, Where, counting, planning, query, reading
 from soundpost.users.writer import all_users
 from support.changes import LIMITS, change, copy
 
@@ -63,6 +63,7 @@ class Undone(Exception):
 def small_is_large(monkeypatch):
     """So that a few dozen songs take every way that a million would."""
     monkeypatch.setattr(reading, "STRIDE", 3)
+    monkeypatch.setattr(counting, "BLOCK", 4)
     monkeypatch.setattr(reading, "SMALL_TABLE", 5)
     monkeypatch.setattr(planning, "SMALL_TABLE", 5)
     monkeypatch.setattr(query, "CANDIDATES", 5)

@@ -21,6 +21,13 @@ TESTS = [
     (Where("text", "has_words", "晴天"),),
     (~Where("starred_at", "is_set"),),
 ]
+OF_ARTISTS = [
+    (),
+    (MUSIC, Where("role", "in", ["artist", "album_artist"])),
+    (Where("role", "is", "composer"),),
+    (Where("is_album_artist", "is_set"),),
+    (Where("is_episode", "is_set"),),
+]
 
 
 def compare(viewer):
@@ -30,6 +37,9 @@ def compare(viewer):
             assert subject(viewer).where(*tests).count() == len(
                 subject(viewer).where(*(~~test for test in tests)).ids()
             ), (subject, tests)
+    for tests in OF_ARTISTS:
+        artists = library.artists(viewer).where(*tests)
+        assert artists.count() == len(artists.ids()), tests
     songs = library.songs(viewer)
     plain = songs.where(Where("id", "above", 0))
     for totals, by in [
