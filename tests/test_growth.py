@@ -10,7 +10,9 @@ from soundpost import Paging, library
 from soundpost.database.sqlite import Sqlite
 from soundpost.library import BY_ALBUM, Has, Where
 from soundpost.testing import PASSWORD
+from soundpost_plugins.subsonic.selections import Scope
 from support import big_library
+from support.copies import file, link
 
 # The first of these after a write reads every artist.
 KEPT = ("Facets of artist",)
@@ -87,6 +89,22 @@ async def test_the_newest_of_an_old_folder_are_found_without_passing_the_rest(st
         await server.call("GET /songs", limit=50)
         work[user] = len(steps)
     assert work["kit"] < 2 * work["admin"], work
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("songs", [4000])
+async def test_a_small_music_folder_is_listed_without_passing_the_rest(steps, household, tmp_path):
+    server, few = household["admin"], bytes(tmp_path / "few")
+    await server.ctx.store.write(partial(big_library.multiply, 3))
+    own = file("Few/one.mp3", album="Few", root=few, folder=few + b"/Few")
+    await server.ctx.songs.change(lambda writer: writer.add([own, link("Far", album="Far")]))
+    for root, name in {few: "Few", b"": "Far"}.items():
+        scope = Scope(server.ctx.users.first_administrator.viewer, (root,))
+        for field, listed in {"name": scope.albums, "album": scope.songs}.items():
+            steps.clear()
+            page = partial(listed.order_by("added_at").rows, [field], slice(50))
+            assert await server.ctx.store.read(page) == [(name,)]
+            assert len(steps) < 1200, (name, field)  # passing all the songs takes five times that
 
 
 @pytest.mark.parametrize("songs", [700])

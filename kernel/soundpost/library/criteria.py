@@ -95,7 +95,10 @@ class HasWords(Criterion):
 
 @frozen
 class Within(Criterion):
-    """A song has a file whose album lives in one of these folders, below one, or just above."""
+    """It has a file whose album lives in one of these folders, below one, or just above.
+
+    A blank one stands for remote copies.
+    """
 
     folders: tuple[bytes, ...]
 

@@ -38,6 +38,7 @@ MOST_SAMPLED = 8
 USUAL_PAGE = 100
 _IDS = ("id", "album_id")
 _WITHIN_CLASS = {"id": ("id",), "added_at": ("added_at", "id")}  # the orders that are indexed so
+_DOWNWARDS = {("album", "song"), ("song", "copy")}
 _GOLDEN = 0.6180339887  # its multiples spread evenly, and follow no pattern of the library's
 
 
@@ -124,17 +125,29 @@ class Planner(NamedTuple):
     def _implied(self, tests: list[Criterion], first: str) -> Iterator[Criterion]:
         """Tests that follow from these, and have an index where these have none."""
         for test in tests if not self.with_missing and counting.are_settled() else ():
-            match test:
-                case Has("copy", Where("file_path", "starts_with", start)):
-                    path = start[: start.rfind(os.sep) + 1]
-                    if folders := FolderTree(self.viewer).on_disk(path):
-                        yield Within(tuple(folders))
-                case _ if first == "first_date" and fields_in(test) & YEAR_FIELDS:
-                    stored = counts.stored(self.subject, self.viewer, [test])
-                    if years := stored and stored.amounts("years", ["first_year"]):
-                        earliest, latest = years[0][0], years[-1][0]
-                        start = f"{earliest:04}" if earliest else ""
-                        yield Where(first, "between", (start, f"{latest:04}-99"))
+            if folders := self._folders_of(test, self.subject):
+                yield Within(tuple(folders))
+            elif first == "first_date" and fields_in(test) & YEAR_FIELDS:
+                stored = counts.stored(self.subject, self.viewer, [test])
+                if years := stored and stored.amounts("years", ["first_year"]):
+                    earliest, latest = years[0][0], years[-1][0]
+                    start = f"{earliest:04}" if earliest else ""
+                    yield Where(first, "between", (start, f"{latest:04}-99"))
+
+    def _folders_of(self, test: Criterion, subject: str) -> list[bytes]:
+        """Folders in one of which whatever passes has a copy, or none if it may be anywhere."""
+        match test:
+            case Where("file_path", "starts_with", start) if subject == "copy":
+                return FolderTree(self.viewer).on_disk(start[: start.rfind(os.sep) + 1])
+            case Where("root", "is", root) if subject == "copy":
+                return [root]
+            case Has(relation, inner) if (subject, relation) in _DOWNWARDS:
+                return self._folders_of(inner, relation)
+            case AllOf(parts):
+                return next(filter(None, (self._folders_of(each, subject) for each in parts)), [])
+            case AnyOf(parts) if all(each := [self._folders_of(part, subject) for part in parts]):
+                return [folder for folders in each for folder in folders]
+        return []
 
     def _has_index(self, field: str) -> bool:
         if self.subject == "song" and field in SPARSE:

@@ -188,7 +188,10 @@ class Statement:
             case Within(folders):
                 tests = " OR ".join(map(self._is_near, folders))
                 self._needs_rows = True
-                return self._form(among("song.id", "song_id", "song_copy", tests))
+                test = among("song.id", "song_id", "song_copy", tests)
+                if self._subject.name == "album":
+                    test = among("album.id", "song.album_id", "song", test)
+                return self._form(test)
             case InScope(key):
                 self._needs_rows = True
                 return in_scope(self._subject.name, key)
@@ -226,6 +229,8 @@ class Statement:
         return f"{_MARKED[column.join].format(kind)} IN ({marks})"
 
     def _is_near(self, folder: bytes) -> str:
+        if not folder:
+            return "digest <> ''"
         start = os.path.join(folder, b"")
         self.values += [folder, os.path.dirname(folder), start, start[:-1] + bytes([start[-1] + 1])]
         return "folder = ? OR folder = ? OR (folder > ? AND folder < ?)"

@@ -10,7 +10,7 @@ ONLY_MUSIC = ~Where("is_spoken", "is_set")
 NO_EPISODE = ~Where("is_episode", "is_set")  # an app that syncs the library would shuffle them
 OWN = Where("status", "is", "own")
 # Not its `type`: the file that plays may be a substitute, or in a folder that is hidden.
-_IS_REMOTE = ~Has("copy", OWN & Where("root", "is_set"))
+_HAS_NO_FILE = ~Has("copy", OWN & Where("root", "is_set"))
 _YEARS = ("year", "first_year")
 
 
@@ -49,17 +49,13 @@ class Scope:
 
     @property
     def _is_here(self) -> Criterion:
-        return AnyOf(
-            *(
-                Has("copy", OWN & Where("root", "is", root)) if root else _IS_REMOTE
-                for root in self.roots
-            )
-        )
+        there = {root: Has("copy", OWN & Where("root", "is", root)) for root in self.roots}
+        return AnyOf(*(test if root else test & _HAS_NO_FILE for root, test in there.items()))
 
 
 def has_remote_songs(viewer: Viewer) -> bool:
     """Call it inside a store transaction."""
-    listed = Has("song", NO_RADIO & NO_EPISODE & _IS_REMOTE)
+    listed = Has("song", NO_RADIO & NO_EPISODE & _HAS_NO_FILE)
     copies = library.copies(viewer).where(Where("digest", "is_set"), OWN, listed)
     return library.songs(viewer).keep("has remote songs", lambda: bool(copies.ids(slice(1))))
 

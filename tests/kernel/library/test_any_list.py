@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from functools import partial
 from operator import itemgetter
 
 import pytest
@@ -35,6 +36,11 @@ def in_folder(start):
     return test, lambda row: any(path.startswith(start) for path in row["paths"])
 
 
+def has_root(root, of_songs=lambda test: test):
+    test = of_songs(Has("copy", Where("root", "is", root)))
+    return test, lambda row: root in row["roots"]
+
+
 TESTS = [
     *map(has_word, ["b", "eb", "ebb", "mara", "晴天", "%", "qq"]),
     has_word("b_?", "b"),
@@ -50,9 +56,11 @@ TESTS = [
 ]
 TESTS_OF_SONGS = [
     *map(in_folder, ["/music/A/", "/more/Bé/", "/m"]),
+    *map(has_root, [b"/more", b""]),
     (Where("type", "is", "remote"), lambda row: row["type"] == "remote"),
     (Where("composer", "is", "bo"), lambda row: row["composer"] == "Bo"),
 ]
+TESTS_OF_ALBUMS = [has_root(root, partial(Has, "song")) for root in (b"/more", b"/music", b"")]
 
 
 class Undone(Exception):
@@ -81,6 +89,7 @@ def songs_of(user):
     for song in songs:
         its = [each for each in copies if each["song_id"] == song["id"]]
         its = [each for each in its if not each["root"] or limits.allow_folder(each["root"])]
+        song["roots"] = {each["root"] for each in its}
         song["paths"] = [each["file_path"] for each in its]
         song["genres"] = set(map(library.tag_key, song["genre"].split("; ")))
         is_allowed = any(each["status"] == "own" for each in its)
@@ -95,7 +104,8 @@ def albums_of(user, songs):
     assert {album["id"] for album in albums} == {song["album_id"] for song in songs} - {None}
     for album in albums:
         its = [song for song in songs if song["album_id"] == album["id"]]
-        album["genres"] = set().union(*map(itemgetter("genres"), its))
+        for name in ("genres", "roots"):
+            album[name] = set().union(*map(itemgetter(name), its))
     return albums
 
 
@@ -120,7 +130,7 @@ def a_test(dice, tests):
 
 def a_question(dice):
     subject = dice.choice([library.songs, library.songs, library.albums])
-    known = TESTS + TESTS_OF_SONGS * (subject is library.songs)
+    known = TESTS + (TESTS_OF_SONGS if subject is library.songs else TESTS_OF_ALBUMS)
     tests = [a_test(dice, known) for _ in range(dice.choice([0, 1, 1, 2]))]
     signs = dice.choice([[""], ["-"], ["", "-"]])
     order = [dice.choice(signs) + name for name in dice.choice(ORDERS[subject]).split()]
