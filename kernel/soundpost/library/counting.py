@@ -158,8 +158,8 @@ def _count_songs(ids: list[int], cells: Counter[Cell]) -> None:
         classes[row[:5]].append(row[5:])
     for of, songs in classes.items():
         own, texts, years, first_years, durations, sizes, own_sizes = zip(*songs, strict=True)
-        for block, amount in Counter(id // BLOCK for id in own).items():
-            cells["song", "blocks", f"{block:07}", "", *of] += amount
+        for first, amount in Counter(id - id % BLOCK for id in own).items():
+            cells["song", "blocks", str(first), "", *of] += amount
         _count_alike("song", of, texts, zip(years, first_years, strict=True), cells)
         # In whole microseconds, since a sum of floats depends on its order.
         cells["song", "duration", "", "", *of] += sum(round(each * 1e6) for each in durations)

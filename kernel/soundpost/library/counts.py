@@ -60,15 +60,18 @@ class Counts:
         rows = sql_rows(sql, *statement.values)
         return [row[:-1] for row in rows], rows[0][-1] if rows else 0
 
+    def blocks(self) -> dict[int, int]:
+        """The first id of each block of ids that has songs, and how many it has."""
+        return {int(first): int(amount) for first, amount in self.amounts("blocks", ["key"])}
+
     def blocks_before(self, place: int, *, down: bool) -> tuple[int, int]:
         """How many songs are in the blocks of ids before a place, and those blocks' last id."""
-        passed, last = 0, "0"
-        for block, amount in self.amounts("blocks", ["key"])[:: -1 if down else 1]:
+        passed = last = 0
+        for first, amount in sorted(self.blocks().items(), reverse=down):
             if passed + amount > place:
                 break
-            passed, last = passed + int(amount), block
-        first = int(last) * counting.BLOCK
-        return passed, first if down else first + counting.BLOCK - 1
+            passed, last = passed + amount, first if down else first + counting.BLOCK - 1
+        return passed, last
 
     def totals(self, totals: Sequence[Total], by: Sequence[str]) -> list[Any] | None:
         """As `Selection.totals` gives them, or None."""

@@ -14,7 +14,16 @@ from attrs import evolve, frozen
 
 from soundpost.library import artist_classes, counting, counts, memory, revisions
 from soundpost.library.counts import ENDLESS
-from soundpost.library.criteria import AnyOf, Beyond, Criterion, InScope, Not, Viewer, Where, fields_in
+from soundpost.library.criteria import (
+    AnyOf,
+    Beyond,
+    Criterion,
+    InScope,
+    Not,
+    Viewer,
+    Where,
+    fields_in,
+)
 from soundpost.library.indexes import SPARSE
 from soundpost.library.planning import SMALL_TABLE, Plan, Planner, last_id, led_by, names_rows
 from soundpost.library.statement import Statement
@@ -163,13 +172,23 @@ class Reading:
         if last < max(SMALL_TABLE, 4 * most):
             return None
         found, tried = dict[int, None](), 0
+        starts, width = [1], last
         while len(found) < most:
-            if tried * most > 3 * isqrt(most * last) * (len(found) + 1):
+            if tried == size and self.subject == "song" and (blocks := self._blocks_in_use()):
+                starts, width = blocks, counting.BLOCK  # the first try was too wide
+            if tried * most > 3 * isqrt(most * width * len(starts)) * (len(found) + 1):
                 return None
-            ids, tried = dice.choices(range(1, last + 1), k=size), tried + size
+            places, tried = dice.choices(range(width * len(starts)), k=size), tried + size
+            ids = [starts[place // width] + place % width for place in places]
             passing = self._passing(ids)
             found.update(dict.fromkeys(id for id in ids if id in passing))
         return list(found)[:most]
+
+    def _blocks_in_use(self) -> list[int]:
+        """The first id of each block that has a song of the right class. A folder's are few."""
+        wider = evolve(self, tests=list(filter(counts.is_of_class, self.tests)), order=("id",))
+        stored = wider.stored()
+        return wider.keep("blocks", lambda: list(stored.blocks())) if stored else []
 
     def stamp(self, *, with_marks: bool = False) -> Stamp:
         statement, tokens = self.statement(self.tests), revisions.current()
