@@ -28,7 +28,8 @@ def fold(text: str) -> str:
 
 def display_path(path: str | bytes | os.PathLike[str]) -> str:
     """Spell a path for people: valid Unicode, whatever bytes its name has on disk."""
-    return unicodedata.normalize("NFC", os.fsencode(path).decode(errors="replace"))
+    raw = path if isinstance(path, bytes) else os.fsencode(path)
+    return unicodedata.normalize("NFC", raw.decode(errors="replace"))
 
 
 def split_names(names: str) -> list[str]:

@@ -54,8 +54,9 @@ class Users:
         return user
 
     async def find(self, id_or_name: int | str) -> User | None:
-        if not self._known(id_or_name):
-            await self.reload()  # another server may have added them a moment ago
+        if user := self._known(id_or_name):
+            return user
+        await self.reload()  # another server may have added them a moment ago
         return self._known(id_or_name)
 
     async def change(self, work: Callable[[UserWriter], T]) -> T:

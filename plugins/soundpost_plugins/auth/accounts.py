@@ -98,6 +98,8 @@ class Accounts:
         account = await self._row(user.id) if user else None
         stored = account.password_hash if account else ""
         digest = self._digest(username, password, stored)
+        if user and stored and self._verdicts.get(digest) and self._throttle.is_clear(request):
+            return user, stored
         async with self._throttle.turn(request) as count_as_wrong:
             is_new = (is_right := self._verdicts.get(digest)) is None
             if is_new:

@@ -65,6 +65,11 @@ class Throttle:
         self._ctx = ctx
         self._queues: LRUCache[str, _Queue] = LRUCache(MOST_ADDRESSES)
 
+    def is_clear(self, request: web.Request) -> bool:
+        """Whether a password would have its turn at once."""
+        _, queue = self._queue(request)
+        return not (queue.guesses or queue.waiting)
+
     @asynccontextmanager
     async def turn(self, request: web.Request) -> AsyncIterator[Callable[[], None]]:
         """Wait until a password may be checked. Yields the function to call if it is wrong."""

@@ -86,7 +86,7 @@ class Subsonic(AppRoutes, PictureRoutes, RadioRoutes):
         )
         try:
             call.body = await _body(request)
-            if name != WITH_JSON_BODY:
+            if call.body and name != WITH_JSON_BODY:
                 is_long = len(call.body) > LARGEST_ON_LOOP
                 parameters.extend(
                     await in_thread(_form, call.body) if is_long else _form(call.body)

@@ -24,9 +24,10 @@ _ALL = slice(None)
 _MARK = "starred_at rating play_count played_at"
 _SHARED = "artist album album_id album_artist disc year genre sample_rate bit_depth channels kind"
 _SONG = f"""
-    id title track duration format bit_rate file_size root seen_relative_path span_start
-    cover cover_url added_at url source_data tags position_ms order_title {_MARK} {_SHARED}
+    id title track duration bit_rate file_size root seen_relative_path span_start cover_url
+    added_at tags position_ms order_title {_MARK} format cover {_SHARED}
     """.split()
+_FORMAT = _SONG.index("format")
 _ALBUM = f"""
     id name artist artist_id year genre cover compilation song_count duration added_at folder
     order_name tags {_MARK}""".split()
@@ -66,8 +67,13 @@ class Views:
         self.finds = finds_covers, finds_pictures
 
     def songs(self, wanted: Wanted, window: slice = _ALL) -> list[Document]:
-        rows = _rows(wanted, library.songs(self._viewer), _SONG, window)
-        return [_song(row, self._finds_covers) for row in rows]
+        every = library.songs(self._viewer)
+        rows = _rows(wanted, every, _SONG, window)
+        # Until a song has been fetched, only its address can tell its format.
+        unfetched = {row[0]: "" for row in rows if not row[_FORMAT]}
+        for id, url, data in every.rows_among("id", unfetched, ["id", "url", "source_data"]):
+            unfetched[id] = "".join(_EXTENSION.findall(url or data)[-1:]).lower()
+        return [_song(row, unfetched.get(row[0], ""), self._finds_covers) for row in rows]
 
     def albums(self, wanted: Wanted, window: slice = _ALL) -> list[Document]:
         rows = _rows(wanted, library.albums(self._viewer), _ALBUM, window)
@@ -109,22 +115,24 @@ def _rows(wanted: Wanted, every: Selection[Any], fields: list[str], window: slic
     return wanted.rows(fields, window)
 
 
-def _song(row: Sequence[Any], finds_covers: bool) -> Document:
-    id, title, track, duration, format, bit_rate, size, root, relative_path, span_start = row[:10]
-    cover, cover_url, added_at, url, source_data, tags, position, sort_name = row[10:18]
+def _song(row: Sequence[Any], likely_format: str, finds_covers: bool) -> Document:
+    id, title, track, duration, bit_rate, size, root, relative_path, span_start, cover_url = row[
+        :10
+    ]
+    added_at, tags, position, sort_name, starred_at, rating, plays, played_at = row[10:_FORMAT]
+    format, cover, shared = row[_FORMAT] or likely_format, row[_FORMAT + 1], row[_FORMAT + 2 :]
     if relative_path is not None:
         path = display_path(relative_path)
         parent = ids.directory_id(root, relative_path.rpartition(_SEPARATOR)[0])
         if span_start is not None:  # apps save it under this path, and check it by this size
             name = f"{track:02} {title[:60].replace('/', '_')} [{id}]"
             path, size = f"{path.rpartition('.')[0]} - {name}.{format}", 0
-    else:  # until it has been fetched, only its address can tell its format
-        artist, album, album_id = row[22:25]
-        format = format or "".join(_EXTENSION.findall(url or source_data)[-1:]).lower()
+    else:
+        artist, album, album_id = shared[:3]
         names = (name.replace("/", "_") or "Unknown" for name in (artist, album, f"{title} [{id}]"))
         path = f"{'/'.join(names)}.{format}".removesuffix(".")
         parent = f"album-{album_id}" if album_id else ids.directory_id(b"", b"")
-    song = _shared(row[22:], format, cover).copy()
+    song = _shared(shared, format, cover).copy()
     song["id"], song["parent"], song["title"], song["path"] = str(id), parent, title, path
     song["duration"], song["created"] = round(duration), when(added_at)
     if track:
@@ -140,7 +148,7 @@ def _song(row: Sequence[Any], finds_covers: bool) -> Document:
     if not cover and (cover_url or finds_covers):
         song["coverArt"] = str(id)
     song.update(song_details(orjson.loads(tags)))
-    return _marked(song, *row[18:22])
+    return _marked(song, starred_at, rating, plays, played_at)
 
 
 @lru_cache(maxsize=256)
