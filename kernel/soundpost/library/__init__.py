@@ -15,6 +15,13 @@ from soundpost.library.criteria_json import (
     kind_of_field,
 )
 from soundpost.library.derive import is_book_file, quality
+from soundpost.library.dividing import (
+    DIVISIONS,
+    divide,
+    follow_divisions,
+    queue_with_tracks,
+    track_at,
+)
 from soundpost.library.fields import FIELDS, Field, fields_that_are
 from soundpost.library.folders import FolderTree, roots, subfolders
 from soundpost.library.grouping import UNKNOWN_ARTIST, VARIOUS_ARTISTS
@@ -71,6 +78,7 @@ from soundpost.library.writer import Writer, keep_for
 __all__ = [
     "ARTICLES",
     "BY_ALBUM",
+    "DIVISIONS",
     "FIELDS",
     "OWNER",
     "ROLES",
@@ -119,9 +127,11 @@ __all__ = [
     "credits_in",
     "criterion_from_json",
     "criterion_to_json",
+    "divide",
     "drop_plays",
     "fields_that_are",
     "finished_plays",
+    "follow_divisions",
     "forget_plays",
     "has_words",
     "hidden_covers",
@@ -150,6 +160,7 @@ __all__ = [
     "plays",
     "quality",
     "queue",
+    "queue_with_tracks",
     "rated_low",
     "record_plays",
     "roles_of",
@@ -162,6 +173,7 @@ __all__ = [
     "star",
     "subfolders",
     "tag_key",
+    "track_at",
     "unstar",
     "viewer_of",
 ]

@@ -162,6 +162,18 @@ class AlbumAliasRow(Table):
         table_name = "album_alias"
 
 
+class DivisionRow(Table):
+    """A track of a song that was divided. `dividing.py` says why it is kept."""
+
+    number = BigIntegerField()
+    place = IntegerField()
+    song = ForeignKeyField(SongRow, on_delete="CASCADE", backref="+")
+
+    class Meta:
+        table_name = "song_division"
+        primary_key = CompositeKey("number", "place")
+
+
 class TagRow(Table):
     """One value of a listed field. Like the credits, this has no rows for what is missing."""
 
@@ -461,6 +473,7 @@ TABLES: list[type[Table]] = [
     *(SongRow, CopyRow, AliasRow, TagRow, CreditRow, AlbumRow, AlbumCreditRow, ArtistRow),
     *(
         AlbumAliasRow,
+        DivisionRow,
         PictureRow,
         SortNameRow,
         CopyLyricsRow,

@@ -1,6 +1,7 @@
 """What administrators keep offline. Everything here runs inside a store transaction."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from attrs import frozen
@@ -63,6 +64,13 @@ def remove(hold: Hold) -> None:
     HoldRow.delete().where(HoldRow.id.in_(ids)).execute()
 
 
+def follow_with_tracks(song_ids: Sequence[int]) -> None:
+    """Whoever keeps a divided song keeps all of its tracks."""
+    keepers = raw_rows(HoldRow.select(HoldRow.user).where(HoldRow.song == song_ids[0]))
+    if keepers:
+        add(*(Hold(user_id, "song", id) for (user_id,) in keepers for id in song_ids))
+
+
 def songs_on(album_id: int) -> list[int]:
     return library.songs().with_missing().where(Where("album_id", "is", album_id)).ids()
 
@@ -88,13 +96,16 @@ def export(songs: BackupSongs, _with_secrets: bool) -> list[dict[str, Any]] | No
 
 
 def restore(data: Any, songs: BackupSongs) -> dict[str, int]:
-    def id_here(saved: Saved) -> int | None:
+    def ids_here(saved: Saved) -> list[int]:
         if saved.kind == "playlist":
-            is_built_in = saved.playlist_id == FAVORITES
-            return FAVORITES if is_built_in else songs.playlist_ids.get(saved.playlist_id)
-        found = library.songs().with_missing().load(filter(None, songs.find([saved.song])))
-        return next((song.id if saved.kind == "song" else song.album_id for song in found), None)
+            id = (songs.playlist_ids | {FAVORITES: FAVORITES}).get(saved.playlist_id)
+            return [id] if id else []
+        [ids] = songs.find_all([saved.song])
+        if saved.kind == "song":
+            return ids
+        found = library.songs().with_missing().load(ids[:1])
+        return [song.album_id for song in found if song.album_id]
 
-    listed = [(saved.kind, id_here(saved)) for saved in structure(data, list[Saved], "offline")]
-    holds = [Hold(songs.viewer.user_id, kind, id) for kind, id in listed if id]
-    return +Counter(offline_restored=add(*holds), offline_skipped=len(listed) - len(holds))
+    listed = [(saved.kind, ids_here(saved)) for saved in structure(data, list[Saved], "offline")]
+    holds = [Hold(songs.viewer.user_id, kind, id) for kind, ids in listed for id in ids]
+    return +Counter(offline_restored=add(*holds), offline_skipped=sum(not ids for _, ids in listed))

@@ -10,6 +10,7 @@ from soundpost import (
     Message,
     display_path,
     hookimpl,
+    library,
     on_disk,
     route,
 )
@@ -63,6 +64,10 @@ class AudioCaching(OfflineRoutes):
         self.cache = Cache(ctx)
         self.offline = Offline(ctx, self.cache)
         ctx.offer(AUDIO_CACHE, self.cache)
+
+    @hookimpl
+    async def start(self) -> None:
+        await library.follow_divisions(self.ctx, holds.follow_with_tracks)
 
     @hookimpl
     async def background(self) -> None:

@@ -14,7 +14,6 @@ from soundpost import PIECE, BackupSongs, Invalid, library, structure
 from soundpost.library import Mark, MarkKind, Play, PlayKind, Where
 from soundpost_plugins.backup.api import lazy_entries
 from soundpost_plugins.listening.api import every_play
-from soundpost_plugins.listening.dividing import track_at, with_tracks
 from soundpost_plugins.listening.marks import BEST_RATING
 
 LAST_TIME = 253_402_300_799
@@ -244,7 +243,7 @@ def _album_named(song: Entry) -> int | None:
 def _restore_bookmarks(saved: list[SavedBookmark], songs: BackupSongs) -> int:
     """The later of two bookmarks stands."""
     found = zip(songs.find_all([each.song for each in saved]), saved, strict=True)
-    placed = [(*track_at(each.position, ids), each) for ids, each in found if ids]
+    placed = [(*library.track_at(each.position, ids), each) for ids, each in found if ids]
     here = library.marks(songs.viewer, "song", [id for id, _, _ in placed])
     changes = {
         id: {
@@ -293,4 +292,4 @@ def _restore_queue(saved: SavedQueue, songs: BackupSongs) -> None:
             changed_at=saved.changed_at,
         )
         places = [ids or [0] for ids in found]  # those that are not here drop out when it is read
-        library.save_queue(songs.viewer, with_tracks(queue, places))
+        library.save_queue(songs.viewer, library.queue_with_tracks(queue, places))

@@ -1,8 +1,7 @@
 """What each user makes of the library, over HTTP."""
 
 from soundpost import BackupPart, Context, NoSettings, hookimpl
-from soundpost.library import Viewer
-from soundpost_plugins.listening import backup, dividing
+from soundpost_plugins.listening import backup
 from soundpost_plugins.listening.charts import ChartRoutes
 from soundpost_plugins.listening.history import HistoryRoutes
 from soundpost_plugins.listening.marks import MarkRoutes
@@ -16,14 +15,6 @@ class Listening(MarkRoutes, HistoryRoutes, ChartRoutes, ResumeRoutes):
 
     def __init__(self, ctx: Context[NoSettings]) -> None:
         self.ctx = ctx
-
-    @hookimpl
-    async def on_song_divided(self, song_ids: list[int]) -> None:
-        def hand_on() -> None:
-            for user in self.ctx.users.all():
-                dividing.hand_on(Viewer(user.id), song_ids)
-
-        await self.ctx.store.write(hand_on)
 
     @hookimpl
     async def backup_part(self) -> BackupPart:

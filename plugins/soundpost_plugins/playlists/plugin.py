@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from soundpost import MUSIC_FOLDERS, BackupPart, Context, hookimpl
+from soundpost import MUSIC_FOLDERS, BackupPart, Context, hookimpl, library
 from soundpost_plugins.playlists import (
     backing_up,
     entries,
@@ -51,6 +51,7 @@ class PlaylistKeeper(PlaylistRoutes, EntryRoutes, RuleRoutes, FileRoutes, Playli
     async def start(self) -> None:
         await self.playlists.name_built_ins()
         await self.playlists.recall_labels()
+        await library.follow_divisions(self.ctx, entries.follow_with_tracks)
 
     @hookimpl
     async def on_settings_changed(self, keys: frozenset[str]) -> None:
@@ -78,10 +79,6 @@ class PlaylistKeeper(PlaylistRoutes, EntryRoutes, RuleRoutes, FileRoutes, Playli
         if await store.read(repository.labels_in_use) != self.playlists.labels_in_use:
             await store.write(lambda: None, announce=LABELS_CHANGED)
         return warnings
-
-    @hookimpl
-    async def on_song_divided(self, song_ids: list[int]) -> None:
-        await self.ctx.store.write(lambda: entries.follow_with_tracks(song_ids))
 
     @hookimpl
     async def backup_part(self) -> BackupPart:

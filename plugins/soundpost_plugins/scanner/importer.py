@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from soundpost import Context, Invalid, Tags, TooLarge, hookspecs, in_thread
+from soundpost import Context, Invalid, Tags, TooLarge, hookspecs, in_thread, library
 from soundpost.library import Writer
 from soundpost_plugins.covers.api import COVERS
 from soundpost_plugins.scanner import fields, relocation, repository
@@ -127,14 +127,19 @@ class Importer:
                 ]
                 writer.postpone(keys := {os.fsencode(folder.path) for folder in huge})
                 repository.mark_unfinished(keys)
+            for song_ids in divided:
+                library.divide(song_ids)
             self.changed |= writer.changed
             return divided
 
         try:
-            for song_ids in await self._ctx.store.write(save):
-                await self._ctx.hooks.each(hookspecs.on_song_divided, song_ids)
+            divided = await self._ctx.store.write(save)
         finally:
             self._cover_names = {}
+        if divided:  # so that plugins have followed by the scan's end
+            await self._ctx.store.write(lambda: None, announce=library.DIVISIONS)
+        for song_ids in divided:
+            await self._ctx.hooks.each(hookspecs.on_song_divided, song_ids)
 
     def _hold_back(self, batch: Batch, copies: dict[str, dict[str, Any]]) -> list[int]:
         """Drop the files in doubt. Return the copies that would pass for unchanged next time."""

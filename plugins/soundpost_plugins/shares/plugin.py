@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 
-from soundpost import BackupPart, Context, NoSettings, Unavailable, hookimpl
+from soundpost import BackupPart, Context, NoSettings, Unavailable, hookimpl, library
 from soundpost_plugins.shares import backing_up
 from soundpost_plugins.shares.api import SHARES
 from soundpost_plugins.shares.page import PageRoutes
@@ -32,6 +32,7 @@ class Sharing(ShareRoutes, VisitorRoutes, PageRoutes):
     @hookimpl
     async def start(self) -> None:
         await self.load_page()
+        await library.follow_divisions(self.ctx, follow_with_tracks)
 
     @hookimpl
     async def background(self) -> None:
@@ -48,10 +49,6 @@ class Sharing(ShareRoutes, VisitorRoutes, PageRoutes):
     async def stop(self) -> None:
         for id in self.visitors.share_ids:
             self.visitors.hang_up(id)
-
-    @hookimpl
-    async def on_song_divided(self, song_ids: list[int]) -> None:
-        await self.ctx.store.write(lambda: follow_with_tracks(song_ids))
 
     @hookimpl
     async def backup_part(self) -> BackupPart:

@@ -30,6 +30,7 @@ async def belongings(server):
             for id, m in (await marks(server)).items()
         },
         "queue": ([titles[id] for id in queue["song_ids"]], queue["current"], queue["position"]),
+        "offline": [hold["name"] for hold in (await server.call("GET /offline"))["holds"]],
         "links": [[titles[id] for id in link.song_ids] for link in links],
     }
 
@@ -47,6 +48,7 @@ def divided(serve_music, music):
         listed, user = [image, single], server.ctx.users.first_administrator
         await create(server, "Mix", listed)
         await server.call(f"PUT /marks/song/{image}", {"starred": True, "rating": 4})
+        await server.call(f"PUT /offline/song/{image}")
         await server.call(f"POST /songs/{image}/played", status=204)
         await server.ctx.store.write(lambda: library.bookmark(library.owner(), image, 9000))
         queue = {"song_ids": [*listed, image], "current": 2, "position": 4}

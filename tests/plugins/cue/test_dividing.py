@@ -3,9 +3,11 @@
 import pytest
 
 from plugins.cue.support import TRACKS, ids, resheet, sheet
-from soundpost.testing import make_audio
+from soundpost import library
+from soundpost.testing import make_audio, until
 from soundpost_plugins.shares import tables
 from soundpost_plugins.shares.api import NEVER, SHARES
+from support.playlists import contents, create
 
 
 @pytest.fixture
@@ -75,3 +77,80 @@ async def test_edits_of_the_image_go_to_all_tracks_but_its_title_to_none(whole, 
     tracks = await server.ctx.songs.many(map((await ids(server)).get, TRACKS))
     assert len({(song.album_id, song.album, song.artist) for song in tracks}) == 1
     assert (tracks[-1].album, tracks[-1].artist) == ("Right name", "Right band")
+
+
+KEEPERS = ("playlists", "listening", "shares", "cache")
+
+
+async def give_places(server, song_ids):
+    user = server.ctx.users.first_administrator
+    await create(server, "Mix", song_ids)
+    await server.ctx.services.get(SHARES).create(user, "songs", song_ids, expires_at=NEVER)
+    await server.call("PUT /queue", {"song_ids": song_ids}, status=204)
+    for id in song_ids:
+        await server.call(f"PUT /marks/song/{id}", {"starred": True})
+        await server.call(f"PUT /offline/song/{id}")
+
+
+async def places(server):
+    titles = {id: title for title, id in (await ids(server)).items()}
+    [link] = await server.ctx.services.get(SHARES).all(server.ctx.users.first_administrator)
+    marks = await server.ctx.store.read(lambda: library.marks(library.owner(), "song"))
+    return {
+        "playlist": (await contents(server))["Mix"],
+        "link": [titles[id] for id in link.song_ids],
+        "queue": [titles[id] for id in (await server.call("GET /queue"))["song_ids"]],
+        "stars": [titles[id] for id in sorted(marks, key=lambda id: marks[id].star_order)],
+        "offline": [hold["name"] for hold in (await server.call("GET /offline"))["holds"]],
+    }
+
+
+async def switch(server, action):
+    for name in KEEPERS:
+        await server.call(f"POST /plugins/{name}/{action}")
+
+
+@pytest.mark.parametrize("meanwhile", ["enable", "disable"])
+async def test_each_plugin_hands_on_once_whether_it_was_on_or_off(whole, music, meanwhile):
+    server, old = whole
+    await give_places(server, [old["before"], old["image"]])
+    await switch(server, meanwhile)
+    await divide(server, music)
+    for _ in range(2):
+        await switch(server, "enable")
+        found = await places(server)
+        assert found == {key: ["before", *TRACKS] for key in found}
+        await switch(server, "disable")
+
+
+async def test_a_plugin_catches_up_with_what_became_of_the_tracks(whole, music):
+    server, old = whole
+    await give_places(server, [old["image"]])
+    await switch(server, "disable")
+    await divide(server, music)
+    tracks = await ids(server)
+    await server.call("POST /songs/merge", {"keep": old["later"], "ids": [tracks["Slack"]]})
+    await server.ctx.songs.delete([tracks["Flow"]])
+    await switch(server, "enable")
+    found = await places(server)
+    assert found == {key: ["Ebb", "later"] for key in found}
+
+
+async def test_a_division_that_nobody_was_told_of_reaches_running_plugins(whole):
+    """As when a command's scan is killed right after its write."""
+    server, old = whole
+    await give_places(server, [old["before"]])
+    await server.ctx.store.write(lambda: library.divide([old["before"], old["later"]]))
+
+    async def has_arrived():
+        return all(each == ["before", "later"] for each in (await places(server)).values())
+
+    await until(has_arrived)
+
+
+async def test_the_tracks_of_a_private_image_are_private(whole, music):
+    server, old = whole
+    await server.ctx.store.write(lambda: library.keep_for({old["image"]: [1]}))
+    mia = await server.as_user("Mia", role="member")
+    await divide(server, music)
+    assert (await mia.call("GET /songs"))["total"] == 2

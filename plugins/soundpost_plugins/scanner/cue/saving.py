@@ -62,6 +62,7 @@ def save(
     shown = {"cover": song.cover} | {name: song.value_of(name) for name in FIELDS}
     shared = {name: shown[name] for name in song.edited - own - _OF_LYRICS}
     writer.edit({song.id: {name: copies[0][name] for name in own}} | dict.fromkeys(added, shared))
+    writer.keep_for(dict.fromkeys(added, library.kept_for([song.id]).get(song.id)))
     return [song.id, *added]
 
 
