@@ -55,6 +55,7 @@ class Mark:
 
 
 _NAMES = list(fields_dict(Mark))
+_SET_ASIDE = "merged album"
 _BLANK, _values_of = Mark(), attrgetter(*_NAMES)
 _SELECT = f"SELECT user_id, item, {', '.join(_NAMES)} FROM mark"
 
@@ -144,6 +145,19 @@ def merge_marks(kind: MarkKind, keep: int, ids: Sequence[int]) -> None:
     drop_marks(kind, ids)
     for user, found in by_user.items():
         _save(user, kind, {keep: reduce(Mark.plus, (found[i] for i in (keep, *ids) if i in found))})
+
+
+def set_album_marks_aside(id: int) -> None:
+    """Keep a copy of an album's marks, where no list finds it, before they go to another album."""
+    sql_rows("DELETE FROM mark WHERE kind = ? AND item = ?", _SET_ASIDE, id)
+    own = sql_rows(f"{_SELECT} WHERE kind = 'album' AND item = ?", id)
+    MarkRow.insert_rows(["kind", "user_id", "item", *_NAMES], [(_SET_ASIDE, *row) for row in own])
+
+
+def restore_album_marks(id: int) -> None:
+    for user, _, mark in _marks(sql_rows(f"{_SELECT} WHERE kind = ? AND item = ?", _SET_ASIDE, id)):
+        _save(user, "album", {id: mark})
+    sql_rows("DELETE FROM mark WHERE kind = ? AND item = ?", _SET_ASIDE, id)
 
 
 def recount_albums(ids: Collection[int]) -> None:

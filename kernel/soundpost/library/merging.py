@@ -8,7 +8,12 @@ from typing import Any
 from soundpost.library import audiences, rows
 from soundpost.library.derive import SAID_OF_LYRICS, Row, said_of
 from soundpost.library.lyrics import lyrics_of
-from soundpost.library.marking import merge_marks, recount_albums
+from soundpost.library.marking import (
+    merge_marks,
+    recount_albums,
+    restore_album_marks,
+    set_album_marks_aside,
+)
 from soundpost.library.names import artist_id
 from soundpost.library.schema import (
     AlbumAliasRow,
@@ -17,6 +22,7 @@ from soundpost.library.schema import (
     CopyRow,
     CreditRow,
     EditedLyricsRow,
+    FormerAlbumRow,
     SortNameRow,
     TagRow,
 )
@@ -40,6 +46,9 @@ def absorb(kept: Row, others: Sequence[Row]) -> dict[str, Any]:
     ids, edits = [song["id"] for song in others], _edits_after(kept, others)
     CopyRow.update(pinned=False).where(CopyRow.song.in_(ids)).execute()
     merge_marks("song", kept["id"], ids)
+    albums = {song["lead_id"]: song["album_id"] for song in others if song["album_id"]}
+    rows.delete(FormerAlbumRow.copy, albums)
+    FormerAlbumRow.insert_rows(["copy_id", "album_id"], albums.items())
     audiences.unite([kept["id"], *ids])
     # Found by their foreign keys, so that the rows of any plugin move, even one that is off.
     for table, column in sql_rows(_KEYS_IN_SQLITE if on_sqlite() else _KEYS_IN_POSTGRES):
@@ -82,8 +91,24 @@ def hand_on_album_marks(albums: Mapping[int, int]) -> None:
     """An album whose last song was merged into another edition leaves that one its marks."""
     for old, new in albums.items():
         if not AlbumRow.select().where(AlbumRow.id == old).exists():
+            set_album_marks_aside(old)
             succeed_album(old, new)
             recount_albums([new])
+
+
+def former_albums(song_ids: Iterable[int]) -> dict[int, int]:
+    """Of songs that have been split off, the albums that they had and that are gone."""
+    sql = """
+        SELECT song.id, former.album_id FROM song
+        JOIN former_album AS former ON former.copy_id = song.lead_id
+        WHERE song.id IN ({}) AND NOT EXISTS (SELECT 1 FROM album WHERE id = former.album_id)"""
+    return dict(sql_rows_in(sql, song_ids))
+
+
+def revive_album(id: int) -> None:
+    """Have an album that was gone answer to its id again, with the marks that it had."""
+    AlbumAliasRow.discard(id)
+    restore_album_marks(id)
 
 
 def heirs_of(moves: Iterable[tuple[int, int]]) -> dict[int, int]:

@@ -15,7 +15,7 @@ from soundpost.library import counting, grouping
 from soundpost.library.album_fields import album_columns, album_credits
 from soundpost.library.grouping import Track, most_common
 from soundpost.library.marking import recount_albums
-from soundpost.library.merging import heirs_of, succeed_album
+from soundpost.library.merging import former_albums, heirs_of, revive_album, succeed_album
 from soundpost.library.names import artist_id, artist_keys, remember_artists
 from soundpost.library.schema import AlbumCreditRow, AlbumRow, SongRow
 from soundpost.library.search import search_columns
@@ -41,7 +41,8 @@ def regroup(places: Collection[Place], album_ids: Collection[int]) -> set[int]:
         AlbumRow.update(song_count=0).where(AlbumRow.id.in_(part)).execute()
         AlbumCreditRow.delete().where(AlbumCreditRow.album.in_(part)).execute()
     join_albums = "UPDATE song SET album_id = column2 FROM (VALUES {}) AS new WHERE id = column1"
-    write_in_bulk(join_albums, ["?", "?"], (joined := _save(groups, albums, inherited)).items())
+    joined = _save(groups, albums, inherited, _revive_ids(groups, inherited))
+    write_in_bulk(join_albums, ["?", "?"], joined.items())
     in_use = fn.EXISTS(SongRow.select(SongRow.id).where(SongRow.album_id == AlbumRow.id))
     for part in chunked(set(before) - set(inherited.values()), 500):
         AlbumRow.delete().where(AlbumRow.id.in_(part) & ~in_use).execute()
@@ -94,7 +95,7 @@ def group_unsaved(songs: Sequence[Mapping[str, Any]]) -> dict[int, int]:
     stored = SongRow.select(SongRow.folder).distinct()
     taken.update(f for (f,) in raw_rows_in(stored, SongRow.folder, folders - taken))
     firsts = [song for song in songs if song["folder"] not in taken and not song["missing"]]
-    return _save(*_group(map(itemgetter(*Track._fields), firsts)), {})
+    return _save(*_group(map(itemgetter(*Track._fields), firsts)), {}, {})
 
 
 def _group(
@@ -156,23 +157,36 @@ def _inherit_ids(groups: list[list[Track]], regrouped: list[int]) -> dict[int, i
     return inherited
 
 
+def _revive_ids(groups: list[list[Track]], inherited: Collection[int]) -> dict[int, int]:
+    """Give a group the album that went when one of its songs was merged away, by group index."""
+    new = (index for index in range(len(groups)) if index not in inherited)
+    group_of = {track.id: index for index in new for track in groups[index] if not track.album_id}
+    revived: dict[int, int] = {}
+    for song_id, album_id in sorted(former_albums(group_of).items()):
+        if group_of[song_id] not in revived and album_id not in revived.values():
+            revived[group_of[song_id]] = album_id
+            revive_album(album_id)
+    return revived
+
+
 def _save(
-    groups: list[list[Track]], albums: list[dict[str, Any]], ids: dict[int, int]
+    groups: list[list[Track]],
+    albums: list[dict[str, Any]],
+    ids: dict[int, int],
+    revived: dict[int, int],
 ) -> dict[int, int]:
     """Write the albums, and return the new album id of each song that gets one."""
     if not albums:
         return {}
-    next_id = Counter.advance("album.id", len(albums) - len(ids))
-    added, changed, credits = [], [], []
+    next_id = Counter.advance("album.id", len(albums) - len(ids) - len(revived))
+    added, changed, credits = list[Any](), list[Any](), []
     people = _credit(groups, albums)
     members: dict[int, int] = {}
     for index in reversed(range(len(albums))):
         tracks, album = groups[index], albums[index]
-        if (album_id := ids.get(index)) is None:
+        if (album_id := ids.get(index) or revived.get(index)) is None:
             album_id, next_id = next_id, next_id - 1
-            added.append((*album.values(), album_id))
-        else:
-            changed.append((*album.values(), album_id))
+        (changed if index in ids else added).append((*album.values(), album_id))
         members |= {track.id: album_id for track in tracks if track.album_id != album_id}
         credits += [(album_id, *credit) for credit in people[index]]
     counting.before_change("album", (row[-1] for row in added), are_new=True)

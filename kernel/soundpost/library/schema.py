@@ -162,6 +162,16 @@ class AlbumAliasRow(Table):
         table_name = "album_alias"
 
 
+class FormerAlbumRow(Table):
+    """The album of a copy's song before that was merged away, for a split to go back to."""
+
+    copy = ForeignKeyField(CopyRow, on_delete="CASCADE", primary_key=True, backref="+")
+    album_id = IntegerField()
+
+    class Meta:
+        table_name = "former_album"
+
+
 class DivisionRow(Table):
     """A track of a song that was divided. `dividing.py` says why it is kept."""
 
@@ -474,6 +484,7 @@ TABLES: list[type[Table]] = [
     *(
         AlbumAliasRow,
         DivisionRow,
+        FormerAlbumRow,
         PictureRow,
         SortNameRow,
         CopyLyricsRow,

@@ -195,6 +195,32 @@ async def test_an_albums_id_answers_after_it_has_joined_others_twice(serve_music
     assert (album["id"], album["rating"], album["label"]) == (last, 4, "Reef")
 
 
+@pytest.mark.parametrize("name", ["Ebb", "Tides"], ids=["by itself", "handed on"])
+@pytest.mark.parametrize("split", ["single", "track"])
+async def test_a_single_that_is_split_off_has_its_album_back(serve_music, music, name, split):
+    make_audio(music / "Single/single.mp3", title="Ebb", artist="A", album=name)
+    for seed, file in enumerate(["track", "other"]):
+        make_audio(music / f"LP/{file}.mp3", seed=seed, title=file, artist="A", album="Tides")
+    ids, before = (
+        await column(server := await serve_music(), "id"),
+        await column(server, "album_id"),
+    )
+    single, lp = before["single.mp3"], before["track.mp3"]
+    await server.call(f"PUT /marks/album/{single}", {"starred": True})
+    await server.call(f"PUT /marks/album/{lp}", {"rating": 2})
+    for _ in range(2):
+        await server.call(
+            "POST /songs/merge", {"keep": ids["track.mp3"], "ids": [ids["single.mp3"]]}
+        )
+        assert (await server.call("GET /albums"))["total"] == 1
+        copy = ids[f"{split}.mp3"]
+        await server.call(f"POST /songs/{ids['track.mp3']}/copies/{copy}/split", status=201)
+        assert await column(server, "album_id") == before
+        album = await server.call(f"GET /albums/{single}")
+        assert (album["id"], "starred_at" in album, album.get("rating", 0)) == (single, True, 0)
+    assert await server.ctx.store.read(library.miscounts) == []
+
+
 @pytest.mark.parametrize(
     ("releases", "expected"),
     [
