@@ -10,7 +10,7 @@ import attrs
 from soundpost import Context, Invalid, Tags, TooLarge, hookspecs, in_thread, library
 from soundpost.library import Writer
 from soundpost_plugins.covers.api import COVERS
-from soundpost_plugins.scanner import fields, relocation, repository
+from soundpost_plugins.scanner import comebacks, fields, relocation, repository
 from soundpost_plugins.scanner.cue import saving
 from soundpost_plugins.scanner.cue.dividing import divide
 from soundpost_plugins.scanner.cue.finding import Part
@@ -163,6 +163,8 @@ class Importer:
         changes = await in_thread(self._swaps.resolve, similar)
 
         def save() -> None:
+            placed = repository.files_by_id(id for id in changes if not changes[id]["missing"])
+            comebacks.remember_moved(placed, changes)
             with Writer() as writer:
                 _update_files(writer, changes)
             for id, change in changes.items():
@@ -231,6 +233,7 @@ class Importer:
         }
         _update_files(writer, lost)
         kept, source = {o.id: o for o in olds if o.id not in lost}, self._settings.title_source
+        comebacks.remember_moved(kept.values(), known)
         updated: dict[int, dict[str, Any]] = {}
         added: list[dict[str, Any]] = []
         divided = []
@@ -246,7 +249,7 @@ class Importer:
                 added.append(copy)
         relocation.restore(updated, source)
         writer.update_copies(updated)
-        writer.add(added)
+        comebacks.add(writer, added)
         return list(filter(None, divided))
 
     def _settle(self, writer: Writer, batch: Batch) -> None:

@@ -19,6 +19,7 @@ from soundpost import (
 from soundpost_plugins.scanner.api import SCANNER
 from soundpost_plugins.scanner.artist_pictures import ArtistPictureRow
 from soundpost_plugins.scanner.automatic import AutomaticScans
+from soundpost_plugins.scanner.comebacks import FormerFileRow
 from soundpost_plugins.scanner.layout import Layout
 from soundpost_plugins.scanner.library import Library
 from soundpost_plugins.scanner.relocation import OldPlaceRow, keep_organised_discs
@@ -34,7 +35,7 @@ class Scanner(ScanRoutes):
 
     api_version = 1
     Settings = ScannerSettings
-    tables = (ArtistPictureRow, FolderRow, MountRow, OldPlaceRow)
+    tables = (ArtistPictureRow, FolderRow, FormerFileRow, MountRow, OldPlaceRow)
     migrations = (keep_organised_discs,)
 
     def __init__(self, ctx: Context[ScannerSettings]) -> None:

@@ -111,6 +111,12 @@ def copies_with(column: str, values: Iterable[Any], among: Selection[Copy] = FIL
     ]
 
 
+def present_with(column: str, values: Iterable[Any]) -> list[Stored]:
+    """The songs' own copies that are there. A blank value matches none."""
+    own = library.copies().where(Where("status", "is", "own"))
+    return copies_with(column, set(filter(None, values)), own)
+
+
 def known_folders() -> dict[str, KnownFolder]:
     """Every folder that has files, missing ones included."""
     scanned = {path: rest for path, *rest in raw_rows(FolderRow.select())}

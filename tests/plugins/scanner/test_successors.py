@@ -52,8 +52,8 @@ async def test_an_unplugged_disks_songs_are_not_merged_with_their_twins(serve_mu
 
 @pytest.mark.parametrize(
     ("tracks", "tags", "follows"),
-    [(3, {}, True), (2, {}, False), (3, {"album": "Hits"}, False)],
-    ids=["an album", "too few to be sure", "another album"],
+    [(3, {}, True), (2, {}, True), (3, {"album": "Hits"}, False)],
+    ids=["an album", "two songs", "another album"],
 )
 async def test_files_that_are_converted_before_the_old_go(
     serve_music, music, tracks, tags, follows
@@ -66,6 +66,59 @@ async def test_files_that_are_converted_before_the_old_go(
     await server.scan()
     now = set((await column(server, "id")).values())
     assert now == ids if follows else now.isdisjoint(ids)
+
+
+SINGLE = {"title": "Ebb", "artist": "Band", "album": "Album", "isrc": "GBAAA9900001"}
+NAMELESS = {"title": "Track 01", "artist": "Unknown Artist", "album": "Unknown Album"}
+
+
+async def after_converting(serve_music, music, old, tags, new, changes):
+    """Whether the old file's song, and all that it had, has gone on with the new file."""
+    make_audio(music / "Old/other.mp3", seed=9)
+    path = make_audio(music / old, 4, **tags)
+    id = (await column(server := await serve_music(), "id"))[path.name]
+    await cherish(server, id)
+    make_audio(music / new, **{"seconds": 4} | tags | changes)
+    await server.scan()
+    path.unlink()
+    await server.scan()
+    now = {path: id for id, path in (await paths(server)).items()}
+    assert len(now) == 2
+    return now[str(music / new)] == id and await belongings(server, id) == CHERISHED
+
+
+@pytest.mark.parametrize(
+    ("old", "tags", "new"),
+    [
+        ("Old/a.flac", SINGLE, "Old/a.mp3"),
+        ("Old/a.flac", SINGLE, "New/a.opus"),
+        ("Old/01 Ebb.mp3", SINGLE, "New/Band - Ebb.flac"),
+        ("Old/a.wav", {}, "Old/a.m4a"),
+        ("Old/track01.flac", NAMELESS, "Old/track01.mp3"),
+    ],
+)
+async def test_a_single_song_follows_its_conversion(serve_music, music, old, tags, new):
+    assert await after_converting(serve_music, music, old, tags, new, {})
+
+
+@pytest.mark.parametrize(
+    ("old", "tags", "new", "changes"),
+    [
+        ("Old/a.flac", SINGLE, "Old/a.mp3", {"seconds": 5}),
+        ("Old/a.flac", SINGLE, "Old/a.mp3", {"title": "Flow"}),
+        ("Old/a.flac", SINGLE, "Old/a.mp3", {"isrc": "GBAAA9900002"}),
+        ("Old/Ebb.flac", SINGLE, "Old/Ebb (instrumental).mp3", {}),
+        ("Old/Ebb take 1.flac", SINGLE, "Old/Ebb take 2.mp3", {}),
+        ("Old/Ebb.flac", SINGLE, "Karaoke/Ebb.mp3", {"version": "Karaoke"}),
+        ("Old/a.flac", SINGLE, "New/a.flac", {}),
+        ("Old/a.wav", {}, "New/a.mp3", {}),
+        ("Old/track01.flac", NAMELESS, "New/track01.mp3", {}),
+    ],
+)
+async def test_a_single_song_does_not_follow_what_may_be_another_recording(
+    serve_music, music, old, tags, new, changes
+):
+    assert not await after_converting(serve_music, music, old, tags, new, changes | {"seed": 3})
 
 
 async def test_the_same_audio_on_another_album_is_another_song(serve_music, music):

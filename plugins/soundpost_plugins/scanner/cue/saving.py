@@ -6,7 +6,7 @@ from typing import Any
 
 from soundpost import library
 from soundpost.library import FIELDS, Writer
-from soundpost_plugins.scanner import fields, relocation, repository
+from soundpost_plugins.scanner import comebacks, fields, relocation, repository
 from soundpost_plugins.scanner.cue.dividing import Span
 from soundpost_plugins.scanner.repository import Stored
 from soundpost_plugins.scanner.settings import TitleSource
@@ -52,9 +52,11 @@ def save(
     relocation.restore(known, source)
     hidden = {name: file[name] for name in _OF_FILE} | {"missing": True, "file_size": 0}
     writer.update_copies({each.id: hidden for each in olds} | known)
-    added = writer.add([copy for index, copy in enumerate(copies) if index not in ids])
+    new = [copy for index, copy in enumerate(copies) if index not in ids]
     if not heir:
+        comebacks.add(writer, new)
         return []
+    added = writer.add(new)
     [song] = library.songs().load([heir.song_id])
     # What the sheet says of each track stands, and the owner's other edits are for all of them.
     differing = {n for n in FIELDS if any(each.get(n) != copies[0].get(n) for each in copies)}
