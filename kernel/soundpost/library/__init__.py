@@ -5,6 +5,7 @@ This is a public module. `docs/reference/plugins/library.md` shows how to use it
 
 from soundpost.library.audiences import kept_for, sees_all
 from soundpost.library.charts import ChartKind, most_played, play_times
+from soundpost.library.clues import FileClues
 from soundpost.library.counting import count_afresh, miscounts
 from soundpost.library.credits import ROLES, Credit, credits_in, names_in
 from soundpost.library.criteria import OWNER, AllOf, AnyOf, Criterion, Has, Not, Viewer, Where
@@ -55,7 +56,7 @@ from soundpost.library.marking import (
 )
 from soundpost.library.names import artist_id, artist_keys, name_digest, picture_artists, tag_key
 from soundpost.library.order import FolderFile, in_folder_order, natural, place_on_album
-from soundpost.library.paths import FileClues, SongPaths
+from soundpost.library.paths import SongPaths
 from soundpost.library.query import (
     Selection,
     albums,
