@@ -15,7 +15,7 @@ from soundpost.library.criteria_json import (
     criterion_to_json,
     kind_of_field,
 )
-from soundpost.library.derive import is_book_file, quality
+from soundpost.library.derive import SAID_OF_LYRICS, is_book_file, quality
 from soundpost.library.dividing import (
     DIVISIONS,
     divide,
@@ -83,6 +83,7 @@ __all__ = [
     "FIELDS",
     "OWNER",
     "ROLES",
+    "SAID_OF_LYRICS",
     "UNKNOWN_ARTIST",
     "VARIOUS_ARTISTS",
     "AllOf",

@@ -163,8 +163,11 @@ class Playlists(Protocol):
 
     async def remove(
         self, viewer: Viewer, id: int, named: Collection[tuple[int, int | None]]
-    ) -> None:
-        """Take out entries, by song and occurrence. The first is 1, and None means all."""
+    ) -> list[int | None]:
+        """Take out entries, by song and occurrence. The first is 1, and None means all.
+
+        Return the contributor who had added each, if any.
+        """
 
     async def replace(self, viewer: Viewer, id: int, song_ids: Sequence[int]) -> None:
         """Make these its songs, in this order. Those that the viewer cannot see stay."""

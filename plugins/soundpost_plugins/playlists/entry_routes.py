@@ -168,8 +168,8 @@ class EntryRoutes:
         self, id: int, song_id: int, identity: Identity, occurrence: int | None = None
     ) -> EntryRemoved:
         """Take a song out of a playlist, or only one `occurrence` of it. The first is 1."""
-        gone = await self.playlists.take_out(identity.viewer, id, [(song_id, occurrence)])
-        adder = gone[0].added_by if gone else None
+        adders = await self.playlists.remove(identity.viewer, id, [(song_id, occurrence)])
+        adder = adders[0] if adders else None
         return EntryRemoved("The song is removed", self.ctx.users.name_of(adder) if adder else "")
 
     @route("POST /playlists/{id}/songs/remove", access="guest")

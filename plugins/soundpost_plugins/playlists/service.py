@@ -33,7 +33,7 @@ from soundpost_plugins.playlists import (
 )
 from soundpost_plugins.playlists.api import LABELS_CHANGED, Neighbourhood, Playlist
 from soundpost_plugins.playlists.covers import Cover
-from soundpost_plugins.playlists.entries import Entries, Entry
+from soundpost_plugins.playlists.entries import Entries
 from soundpost_plugins.playlists.ordering import Key, SortAction, numbered, sorted_by
 from soundpost_plugins.playlists.repository import Details
 from soundpost_plugins.playlists.settings import PlaylistSettings
@@ -403,15 +403,11 @@ class PlaylistService:
 
     async def remove(
         self, viewer: Viewer, id: int, named: Collection[tuple[int, int | None]]
-    ) -> None:
-        await self.take_out(viewer, id, named)
-
-    async def take_out(
-        self, viewer: Viewer, id: int, named: Collection[tuple[int, int | None]]
-    ) -> list[Entry]:
+    ) -> list[int | None]:
         if any(occurrence is not None and occurrence < 1 for _, occurrence in named):
             raise Invalid("occurrence must be 1 or more")
-        return await self._change_songs(viewer, id, lambda own: own.remove(named))
+        gone = await self._change_songs(viewer, id, lambda own: own.remove(named))
+        return [entry.added_by for entry in gone]
 
     async def replace(self, viewer: Viewer, id: int, song_ids: Sequence[int]) -> None:
         await self._change_songs(

@@ -1,7 +1,7 @@
 """For plugins that change the files in the music folders: the lock, and the rules of a scan."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import Any, Protocol
 
 from soundpost import AudioInfo, Context, Job, Service, Song, Tags, library
@@ -53,6 +53,7 @@ __all__ = [
     "extension_of",
     "fields_in",
     "file_title",
+    "has_changed",
     "holds_artwork",
     "is_within",
     "is_within_album",
@@ -104,6 +105,20 @@ def own_files(song_ids: Iterable[int]) -> list[Copy]:
     files = library.copies().with_missing().where(Where("folder", "is_set"))
     found = files.where(Where("status", "is", "own")).rows_among("song_id", song_ids, ["id"])
     return files.load(sorted(id for (id,) in found))
+
+
+def has_changed(copy: Copy) -> bool:
+    """Whether another file is at a copy's path than the last scan saw. It touches the disk.
+
+    Even the same audio is no proof that it is the song's own, as that may be on two albums.
+    """
+    with suppress(OSError):
+        if copy.path and not copy.missing:
+            now, is_whole = copy.path.stat(), copy.span_start is None  # a track has only its share
+            return now.st_mtime_ns != copy.modified_ns or (
+                is_whole and now.st_size != copy.file_size
+            )
+    return False
 
 
 def _scanned(ctx: Context[Any], values: Mapping[str, list[str]]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from soundpost import Conflict, Context, in_thread, library
 from soundpost.library import Copy, Where
+from soundpost_plugins.scanner.api import has_changed
 from soundpost_plugins.songs import damage
 
 LONGEST_CHAIN = 40  # of links, as on Linux
@@ -102,23 +103,13 @@ def _health(copy: Copy) -> tuple[bool, bool]:
 
 async def refuse_if_changed(ctx: Context[Any], copies: Sequence[Copy]) -> None:
     """Raise `Conflict` if a file is not as the last scan saw it. It may be another song's now."""
-    changed = await in_thread(lambda: [copy for copy in copies if _has_changed(copy)])
+    changed = await in_thread(list, filter(has_changed, copies))
     unreadable = await damage.check(ctx, changed)  # which no scan would ever record
-    for copy in (copy for copy in changed if copy.id not in unreadable):
+    if unscanned := [copy for copy in changed if copy.id not in unreadable]:
         raise Conflict(
-            f"Nothing was deleted, because {copy.file_path} has changed since it was last scanned. "
-            "Scan, and try again."
+            f"Nothing was deleted, because {unscanned[0].file_path} has changed since it was last "
+            "scanned. Scan, and try again."
         )
-
-
-def _has_changed(copy: Copy) -> bool:
-    with suppress(OSError):
-        if copy.path and not copy.missing:
-            now, is_whole = copy.path.stat(), copy.span_start is None  # a track has only its share
-            return now.st_mtime_ns != copy.modified_ns or (
-                is_whole and now.st_size != copy.file_size
-            )
-    return False
 
 
 def unlink(copies: Sequence[Copy]) -> dict[int, str]:

@@ -73,12 +73,13 @@ async def test_it_waits_for_a_missing_file_and_follows_it(server, path, tmp_path
     assert (mutagen.File(moved)["title"], path.exists()) == (["New"], False)
 
 
+@pytest.mark.parametrize("seed", [2, 0], ids=["other audio", "the same audio"])
 async def test_a_file_that_took_the_songs_place_is_not_written_unseen(
-    serve_music, path, monkeypatch
+    serve_music, path, monkeypatch, seed
 ):
     monkeypatch.setattr(files, "SHORTEST_PAUSE", 0.02)
     await fail_to_write(server := await serve_music(), path, title="New")
-    age(make_audio(path.with_name("b.flac"), seed=2, title="Another")).replace(path)
+    age(make_audio(path.with_name("b.flac"), seed=seed, title="Another")).replace(path)
 
     async def held_back():
         return "after the next scan" in (await pending(server))[0]["reason"]

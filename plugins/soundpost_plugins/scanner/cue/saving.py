@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from soundpost import library
-from soundpost.library import FIELDS, Writer
+from soundpost.library import FIELDS, SAID_OF_LYRICS, Writer
 from soundpost_plugins.scanner import comebacks, fields, relocation, repository
 from soundpost_plugins.scanner.cue.dividing import Span
 from soundpost_plugins.scanner.repository import Stored
@@ -13,7 +13,6 @@ from soundpost_plugins.scanner.settings import TitleSource
 
 Values = dict[str, Any]
 WHOLE = {"span_start": None, "span_end": None}
-_OF_LYRICS = {"lyric_source", "lyric_url"}
 # What all copies of a file agree on, even the hidden ones.
 _OF_FILE = ("root", "relative_path", "folder", "modified_ns", "audio_id", "tag_id")
 _INHERITED = (*_OF_FILE, "embedded_cover", "folder_cover", "damage", "failed")
@@ -62,7 +61,7 @@ def save(
     differing = {n for n in FIELDS if any(each.get(n) != copies[0].get(n) for each in copies)}
     own = song.edited & {"title", "track", *differing}
     shown = {"cover": song.cover} | {name: song.value_of(name) for name in FIELDS}
-    shared = {name: shown[name] for name in song.edited - own - _OF_LYRICS}
+    shared = {name: shown[name] for name in song.edited.difference(own, SAID_OF_LYRICS)}
     writer.edit({song.id: {name: copies[0][name] for name in own}} | dict.fromkeys(added, shared))
     writer.keep_for(dict.fromkeys(added, library.kept_for([song.id]).get(song.id)))
     return [song.id, *added]

@@ -21,7 +21,7 @@ from soundpost import (
 )
 from soundpost.library import FIELDS, Copy
 from soundpost_plugins.covers.api import COVERS
-from soundpost_plugins.scanner.api import SCANNER, library_lock, tag_id_of
+from soundpost_plugins.scanner.api import SCANNER, has_changed, library_lock, tag_id_of
 from soundpost_plugins.tags.api import on_file_retagged
 from soundpost_plugins.tags.settings import TagSettings
 from soundpost_plugins.tags.writing.drafts import Drafts, remove_drafts
@@ -132,17 +132,11 @@ class FileWriter:
                 (await self._ctx.services.get(COVERS).read(song.cover))[0] if song.cover else b""
             )
         legacy_encoding = self._ctx.settings.legacy_encoding
-        known = await self._ctx.store.read(
-            lambda: library.copies().rows_of([copy.id], ["id", "audio_id"])
-        )
-        audio_id = dict(known).get(copy.id)
 
         def write() -> "Rewritten | FileWrite":
-            from soundpost_plugins.tags.writing.rewrite import has_audio, rewrite
+            from soundpost_plugins.tags.writing.rewrite import rewrite
 
-            now = path.stat()
-            has_changed = (now.st_size, now.st_mtime_ns) != (copy.file_size, copy.modified_ns)
-            if has_changed and not (audio_id and has_audio(path, audio_id)):
+            if has_changed(copy):
                 return UNSCANNED  # by now it may be another song's
             return rewrite(path, values, image, self._drafts, legacy_encoding)
 

@@ -29,11 +29,6 @@ class Rewritten:
     tags: dict[str, Any]  # as a scan would now read them
 
 
-def has_audio(path: Path, audio_id: str) -> bool:
-    tags = reading.read(str(path), ALIASES, "")
-    return tags is not None and tags["audio_id"] == audio_id
-
-
 def rewrite(
     path: Path, values: Values, image: bytes | None, drafts: Drafts, legacy_encoding: str
 ) -> Rewritten | FileWrite:
