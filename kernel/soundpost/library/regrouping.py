@@ -34,7 +34,9 @@ def regroup(places: Collection[Place], album_ids: Collection[int]) -> set[int]:
     ):
         tracks += tracks_in(SongRow.sort_album, map(itemgetter(1), some), SongRow.folder == folder)
     groups, albums = _group(tracks, crowded)
-    before = [id for (id,) in raw_rows_in(AlbumRow.select(AlbumRow.id), AlbumRow.id, album_ids)]
+    before = dict(
+        raw_rows_in(AlbumRow.select(AlbumRow.id, AlbumRow.sort_name), AlbumRow.id, album_ids)
+    )
     inherited = _inherit_ids(groups, before)
     counting.before_change("album", {*before, *inherited.values()})
     for part in chunked(before, 500):
@@ -140,17 +142,25 @@ def _describe(tracks: list[Track], *, alone: bool) -> dict[str, Any]:
     }
 
 
-def _inherit_ids(groups: list[list[Track]], regrouped: list[int]) -> dict[int, int]:
-    """Give each old id to the group that has most of that album's songs, by group index."""
+def _inherit_ids(groups: list[list[Track]], names: Mapping[int, str]) -> dict[int, int]:
+    """Give each old id to the group with most of that album's songs, or else with its name.
+
+    `names` are those of the old albums, and the result is by group index.
+    """
     votes = Tally(
         (index, track.album_id)
         for index, tracks in enumerate(groups)
         for track in tracks
         if track.album_id
     )
-    free = set(regrouped)
+
+    def claim(vote: tuple[int, int]) -> tuple[int, bool]:
+        index, album_id = vote
+        return votes[vote], groups[index][0].sort_album == names.get(album_id)
+
+    free = set(names)
     inherited: dict[int, int] = {}
-    for (index, album_id), _ in votes.most_common():
+    for index, album_id in sorted(votes, key=claim, reverse=True):
         if index not in inherited and album_id in free:
             inherited[index] = album_id
             free.remove(album_id)

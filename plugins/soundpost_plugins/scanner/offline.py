@@ -17,9 +17,13 @@ class Offline(NamedTuple):
 
 
 class OfflineCheck:
-    """It looks at each folder once. `mount_points` are where scans have found another disk."""
+    """It looks at each folder once. `mount_points` are where scans have found another disk.
 
-    def __init__(self, mount_points: Collection[str]) -> None:
+    Any other folder that is empty may be a share too, unless `wary` is off.
+    """
+
+    def __init__(self, mount_points: Collection[str], *, wary: bool = True) -> None:
+        self._wary = wary
         self._mount_points = mount_points
         self._check_folder = cache(self._folder)
 
@@ -52,7 +56,7 @@ class OfflineCheck:
             return Offline(folder, f"cannot be read: {error.strerror}")
         if folder in self._mount_points and not is_mounted:
             return Offline(folder, "is a disk or share that is not mounted")
-        if is_last and not _has_media(folder):
+        if self._wary and is_last and not _has_media(folder):
             return Offline(folder, "is empty, as a share is when it is offline")
         return None
 

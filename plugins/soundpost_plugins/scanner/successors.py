@@ -33,7 +33,9 @@ async def hand_over(ctx: Context[ScannerSettings], layout: Layout) -> bool:
     # The songs of a disk that is only unplugged stay as they are.
     away = await in_thread(lambda: {each for each in layout.roots if not has_music(layout, each)})
     folders = (folder for folder, _ in found if layout.root_of(os.fsdecode(folder)) not in away)
-    check, has_merged = OfflineCheck(await ctx.store.read(repository.mount_points)), False
+    # Deleting often leaves an empty folder. If that was a share, its files rejoin their songs.
+    check = OfflineCheck(await ctx.store.read(repository.mount_points), wary=False)
+    has_merged = False
     for some in chunked(folders, FOLDERS_AT_ONCE):
         pairs = await ctx.store.read(partial(_pairs_in, some), slow=True)
         pairs = await in_thread(list, (p for p in pairs if _is_gone(p[0].path, layout, check)))

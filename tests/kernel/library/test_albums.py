@@ -195,6 +195,18 @@ async def test_an_albums_id_answers_after_it_has_joined_others_twice(serve_music
     assert (album["id"], album["rating"], album["label"]) == (last, 4, "Reef")
 
 
+@pytest.mark.parametrize("leaving", ["a.mp3", "b.mp3"])
+async def test_of_two_halves_the_one_with_the_name_stays_the_album(serve_music, music, leaving):
+    for seed, name in enumerate(["a.mp3", "b.mp3"]):
+        make_audio(music / name, seed=seed, artist="A", album="Tides")
+    ids, before = (
+        await column(server := await serve_music(), "id"),
+        await column(server, "album_id"),
+    )
+    await server.call(f"PUT /songs/{ids[leaving]}", {"title": "Ebb", "album": "Other"})
+    assert (await server.call(f"GET /albums/{before[leaving]}"))["name"] == "Tides"
+
+
 @pytest.mark.parametrize("name", ["Ebb", "Tides"], ids=["by itself", "handed on"])
 @pytest.mark.parametrize("split", ["single", "track"])
 async def test_a_single_that_is_split_off_has_its_album_back(serve_music, music, name, split):

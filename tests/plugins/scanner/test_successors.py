@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from plugins.cue import support as cue
-from plugins.scanner.support import column
+from plugins.scanner.support import column, files_of
 from soundpost.testing import make_audio
 from support.belongings import CHERISHED, belongings, cherish
 
@@ -66,6 +66,19 @@ async def test_files_that_are_converted_before_the_old_go(
     await server.scan()
     now = set((await column(server, "id")).values())
     assert now == ids if follows else now.isdisjoint(ids)
+
+
+async def test_a_folder_that_is_left_empty_holds_nothing_up(serve_music, music, tmp_path):
+    album(music / "Band/Album")
+    ids = await column(server := await serve_music(), "id")
+    album(music / "FLAC", "flac")
+    await server.scan()
+    away = (music / "Band/Album").rename(tmp_path / "away")
+    await server.scan()
+    assert set((await column(server, "id")).values()) == set(ids.values())
+    away.rename(music / "Band/Album")  # it was a share after all
+    await server.scan()
+    assert set(await files_of(server, ids["1.mp3"])) == {"1.mp3", "1.flac"}
 
 
 SINGLE = {"title": "Ebb", "artist": "Band", "album": "Album", "isrc": "GBAAA9900001"}
