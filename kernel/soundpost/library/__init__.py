@@ -5,6 +5,7 @@ This is a public module. `docs/reference/plugins/library.md` shows how to use it
 
 from soundpost.library.audiences import kept_for, sees_all
 from soundpost.library.charts import ChartKind, most_played, play_times
+from soundpost.library.clues import FileClues
 from soundpost.library.counting import count_afresh, miscounts
 from soundpost.library.credits import ROLES, Credit, credits_in, names_in
 from soundpost.library.criteria import OWNER, AllOf, AnyOf, Criterion, Has, Not, Viewer, Where
@@ -14,7 +15,14 @@ from soundpost.library.criteria_json import (
     criterion_to_json,
     kind_of_field,
 )
-from soundpost.library.derive import is_book_file, quality
+from soundpost.library.derive import SAID_OF_LYRICS, is_book_file, quality
+from soundpost.library.dividing import (
+    DIVISIONS,
+    divide,
+    follow_divisions,
+    queue_with_tracks,
+    track_at,
+)
 from soundpost.library.fields import FIELDS, Field, fields_that_are
 from soundpost.library.folders import FolderTree, roots, subfolders
 from soundpost.library.grouping import UNKNOWN_ARTIST, VARIOUS_ARTISTS
@@ -48,7 +56,7 @@ from soundpost.library.marking import (
 )
 from soundpost.library.names import artist_id, artist_keys, name_digest, picture_artists, tag_key
 from soundpost.library.order import FolderFile, in_folder_order, natural, place_on_album
-from soundpost.library.paths import FileClues, SongPaths
+from soundpost.library.paths import SongPaths
 from soundpost.library.query import (
     Selection,
     albums,
@@ -71,9 +79,11 @@ from soundpost.library.writer import Writer, keep_for
 __all__ = [
     "ARTICLES",
     "BY_ALBUM",
+    "DIVISIONS",
     "FIELDS",
     "OWNER",
     "ROLES",
+    "SAID_OF_LYRICS",
     "UNKNOWN_ARTIST",
     "VARIOUS_ARTISTS",
     "AllOf",
@@ -119,9 +129,11 @@ __all__ = [
     "credits_in",
     "criterion_from_json",
     "criterion_to_json",
+    "divide",
     "drop_plays",
     "fields_that_are",
     "finished_plays",
+    "follow_divisions",
     "forget_plays",
     "has_words",
     "hidden_covers",
@@ -150,6 +162,7 @@ __all__ = [
     "plays",
     "quality",
     "queue",
+    "queue_with_tracks",
     "rated_low",
     "record_plays",
     "roles_of",
@@ -162,6 +175,7 @@ __all__ = [
     "star",
     "subfolders",
     "tag_key",
+    "track_at",
     "unstar",
     "viewer_of",
 ]
