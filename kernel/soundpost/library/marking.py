@@ -12,7 +12,7 @@ from attrs import evolve, fields_dict, frozen
 from soundpost.library import query, revisions
 from soundpost.library.criteria import Viewer, Where
 from soundpost.library.schema import STARRED, MarkRow
-from soundpost.tables import sql_rows, sql_rows_in
+from soundpost.tables import sql_rows, sql_rows_in, write_in_bulk
 
 MarkKind = Literal["song", "album", "artist", "playlist", "folder"]
 
@@ -58,6 +58,12 @@ _NAMES = list(fields_dict(Mark))
 _SET_ASIDE = "merged album"
 _BLANK, _values_of = Mark(), attrgetter(*_NAMES)
 _SELECT = f"SELECT user_id, item, {', '.join(_NAMES)} FROM mark"
+_BLANK_ROW = _values_of(_BLANK)
+_STORE = (
+    f"INSERT INTO mark (user_id, kind, item, {', '.join(_NAMES)}) VALUES {{}} "
+    "ON CONFLICT (user_id, kind, item) DO UPDATE SET "
+    + ", ".join(f"{name} = excluded.{name}" for name in _NAMES)
+)
 
 
 def _marks(rows: Iterable[Sequence[Any]]) -> Iterable[tuple[int, int, Mark]]:
@@ -180,10 +186,11 @@ def recount_albums(ids: Collection[int]) -> None:
 
 def _save(user: int, kind: MarkKind, new: Mapping[int, Mark]) -> None:
     """A mark that says nothing but its name has no row."""
+    rows = {id: _values_of(mark) for id, mark in new.items()}
+    blank = {id for id, row in rows.items() if row[1:] == _BLANK_ROW[1:]}
     own = f"user_id = {user:d} AND kind = '{kind}'"
-    sql_rows_in(f"DELETE FROM mark WHERE {own} AND item IN ({{}})", new)
-    blank, rows = _values_of(_BLANK), {id: _values_of(mark) for id, mark in new.items()}
-    kept = ((user, kind, id, *row) for id, row in rows.items() if row[1:] != blank[1:])
-    MarkRow.insert_rows(["user_id", "kind", "item", *_NAMES], kept)
+    sql_rows_in(f"DELETE FROM mark WHERE {own} AND item IN ({{}})", blank)
+    kept = ((user, kind, id, *row) for id, row in rows.items() if id not in blank)
+    write_in_bulk(_STORE, ["?"] * (3 + len(_NAMES)), kept)
     if new:
         revisions.advance(user)
