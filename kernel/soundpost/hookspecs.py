@@ -138,11 +138,6 @@ async def on_songs_merged(songs: list[Song]) -> None:
     """These songs, given as they were, have become one. The first was kept."""
 
 
-@hookspec(deadline=60)
-async def on_song_divided(song_ids: list[int]) -> None:
-    """A CUE sheet has divided a song into these tracks. The first has kept its id."""
-
-
 # The server
 
 

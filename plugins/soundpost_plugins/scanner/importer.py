@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from soundpost import Context, Invalid, Tags, TooLarge, hookspecs, in_thread, library
+from soundpost import Context, Invalid, Tags, TooLarge, in_thread, library
 from soundpost.library import Writer
 from soundpost_plugins.covers.api import COVERS
 from soundpost_plugins.scanner import comebacks, fields, relocation, repository
@@ -114,7 +114,7 @@ class Importer:
         ids = {path: old.id for path, old in olds.items() if path in copies}
         ids |= await self._moves.match({p: copy for p, copy in copies.items() if p not in ids})
 
-        def save() -> list[list[int]]:
+        def save() -> bool:
             with Writer() as writer:
                 _update_files(writer, {id: {"modified_ns": UNREAD} for id in unread})
                 divided = self._save_files(writer, batch, copies, ids)
@@ -130,16 +130,14 @@ class Importer:
             for song_ids in divided:
                 library.divide(song_ids)
             self.changed |= writer.changed
-            return divided
+            return bool(divided)
 
         try:
-            divided = await self._ctx.store.write(save)
+            has_divided = await self._ctx.store.write(save)
         finally:
             self._cover_names = {}
-        if divided:  # so that plugins have followed by the scan's end
+        if has_divided:  # so that plugins have followed by the scan's end
             await self._ctx.store.write(lambda: None, announce=library.DIVISIONS)
-        for song_ids in divided:
-            await self._ctx.hooks.each(hookspecs.on_song_divided, song_ids)
 
     def _hold_back(self, batch: Batch, copies: dict[str, dict[str, Any]]) -> list[int]:
         """Drop the files in doubt. Return the copies that would pass for unchanged next time."""
