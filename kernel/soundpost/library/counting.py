@@ -7,7 +7,7 @@ A write takes what it is about to change out of the counts, and puts it back in 
 import os
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from operator import add
 from typing import Any, Literal
@@ -84,7 +84,7 @@ def changing() -> Iterator[None]:
             _write.change.update(_count(subject, sorted(ids)))
         _store(_write.change)
         credited = (cell[2] for cell, by in _write.change.items() if by and cell[1] == "credits")
-        artist_classes.refile(set(map(int, credited)))
+        _store(_artist_cells(artist_classes.refile(set(map(int, credited)))))
     finally:
         _write.taken_out, _write.change = None, Counter()
 
@@ -111,7 +111,7 @@ def count_afresh() -> None:
             ids.clear()
     sql_rows("DELETE FROM stored_count")
     _store(_recount())
-    artist_classes.refile()
+    _store(_artist_cells(artist_classes.refile()))
     revisions.advance(revisions.SONGS)
 
 
@@ -135,8 +135,13 @@ def folder_key(path: bytes) -> str:
     return str(name_digest(path.decode("latin-1")))
 
 
+def _artist_cells(by_class: Mapping[int, int]) -> Counter[Cell]:
+    counted = by_class.keys() - {artist_classes.UNCREDITED}
+    return Counter({("artist", "", str(k), "", 0, 0, "", "", False): by_class[k] for k in counted})
+
+
 def _recount() -> Counter[Cell]:
-    cells = Counter[Cell]()
+    cells = _artist_cells(artist_classes.recount())
     for subject in _COUNTERS:
         after = f"SELECT id FROM {subject} WHERE id > ? ORDER BY id LIMIT {ROWS_AT_ONCE}"
         ids = [0]

@@ -83,7 +83,7 @@ class Reading:
     def _goes_by_artists_classes(self) -> bool:
         is_stored = counting.are_settled() and isinstance(self.viewer.sees, InScope | None)
         is_of_class = all(fields_in(test) <= artist_classes.FIELDS for test in self.tests)
-        return self.subject == "artist" and is_stored and is_of_class
+        return self.subject == "artist" and not self.with_missing and is_stored and is_of_class
 
     def _passing(self, ids: list[int]) -> set[int]:
         statement = self.statement(led_by([Where("id", "in", ids)], self.tests))
