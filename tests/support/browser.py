@@ -27,9 +27,10 @@ PREFERENCES = {  # for a Firefox that asks no other host for anything
     "ui.primaryPointerCapabilities": 6,  # a mouse, which it lacks when it is headless
 }
 # Signing in on the form loads the page twice, which is a third of a test's time.
-SIGN_IN_ONCE = """
-if (location.protocol === "http:" && !localStorage.visited) {
-  localStorage.visited = true;
+SIGN_IN = """
+if (location.protocol === "http:" && window === top) {
+  localStorage.clear();
+  sessionStorage.clear();
   const folder = location.pathname.replace(/[/]?$/, "/");
   localStorage[`soundpost:${folder}:session`] = JSON.stringify(%s);
 }
@@ -37,8 +38,10 @@ if (location.protocol === "http:" && !localStorage.visited) {
 
 
 class Browser:
-    def __init__(self, program):
+    def __init__(self, program, tab, undo):
         self.program, self.errors, self.expected = program, [], []
+        self._free_tab = tab if program.browser_type.name == "chromium" else None
+        self._undo = undo
 
     def expect_status(self, status):
         """Allow for the line that Chromium logs about each request that is refused."""
@@ -49,14 +52,40 @@ class Browser:
         if self.program.browser_type.name != "chromium":
             pytest.skip(f"Firefox's driver cannot {gesture}")
 
-    async def _new_page(self, options):
+    async def _new_context(self, options):
         if options.get("has_touch"):
             self.skip_in_firefox("tap")
         context = await self.program.new_context(**{"viewport": DESKTOP} | options)
         context.set_default_timeout(PATIENCE)
-        context.on("weberror", lambda crash: self.errors.append(str(crash.error)))
-        context.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        return context
+
+    def _collect_errors(self, context):
+        listeners = {
+            "weberror": lambda crash: self.errors.append(str(crash.error)),
+            "console": lambda line: line.type == "error" and self.errors.append(line.text),
+        }
+        for event, listener in listeners.items():
+            context.on(event, listener)
+            self._undo.callback(context.remove_listener, event, listener)
+
+    async def _new_page(self, options):
+        context = await self._new_context(options)
+        self._undo.push_async_callback(context.close)
+        self._collect_errors(context)
         return await context.new_page()
+
+    async def _page_for(self, server, options):
+        """A page and its context: the kept ones, if they will do."""
+        tab = self._free_tab
+        if not tab or server.url != tab.url or options.keys() - {"viewport"}:
+            return (page := await self._new_page(options)), page.context
+        self._free_tab = None
+        if not tab.page:
+            await tab.adopt(await (await self._new_context({})).new_page())
+        self._undo.push_async_callback(tab.leave)
+        self._collect_errors(tab.context)
+        await tab.page.set_viewport_size(options.get("viewport", DESKTOP))
+        return tab.page, tab.context
 
     async def visit(self, url, **options):
         """Open an address in a new profile. `options` are those of a Playwright context."""
@@ -64,14 +93,15 @@ class Browser:
         return page
 
     async def open(self, server, place="", **options):
-        """Open a place such as `#/albums` in a new profile that is signed in."""
-        page, account = await self._new_page(options), {"username": USERNAME, "password": PASSWORD}
+        """Open a place such as `#/albums`, signed in, and with nothing stored but cached files."""
+        page, context = await self._page_for(server, options)
+        account = {"username": USERNAME, "password": PASSWORD}
         tokens = await (
             await page.request.post(f"{server.url}/api/v1/auth/login", data=account)
         ).json()
         session = {kind: tokens[f"{kind}_token"] for kind in ("access", "refresh", "media")}
-        await page.add_init_script(SIGN_IN_ONCE % json.dumps(session))
-        await page.goto(f"{server.url}/{place}")
+        async with await context.add_init_script(SIGN_IN % json.dumps(session)):
+            await page.goto(f"{server.url}/{place}")
         await expect(page.get_by_role("navigation", name="Main")).to_be_visible()
         return page
 
@@ -136,12 +166,12 @@ async def _launched():
 
 
 @pytest.fixture
-async def browser(_launched, request):
+async def browser(_launched, kept_tab, request):
     """A test's profiles last as long as the test."""
     usual = "firefox" if request.config.getoption("firefox") else "chromium"
-    yield (browser := Browser(await _launched(getattr(request, "param", usual))))
-    for context in browser.program.contexts:
-        await context.close()
+    program = await _launched(getattr(request, "param", usual))
+    async with AsyncExitStack() as undo:
+        yield (browser := Browser(program, kept_tab, undo))
     allowed = browser.expected
     unexpected = [line for line in browser.errors if not any(re.search(a, line) for a in allowed)]
     assert not unexpected, unexpected
