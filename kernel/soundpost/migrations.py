@@ -22,9 +22,9 @@ def migrate(owner: str, tables: Sequence[type[Table]], migrations: Sequence[Migr
     All of it is one transaction. A new database needs no migration, and nor does a new table.
     """
     database = current.database
-    wanted = {table._meta.table_name for table in tables}
+    wanted = {table._meta.table_name for table in (SchemaVersion, *tables)}
     with database.reading():
-        if _version(owner) == len(migrations) and wanted <= set(database.get_tables()):
+        if wanted <= set(database.get_tables()) and _version(owner) == len(migrations):
             return
     with database.migrating():
         _replay(owner, migrations)
@@ -34,13 +34,12 @@ def migrate(owner: str, tables: Sequence[type[Table]], migrations: Sequence[Migr
 
 
 def _version(owner: str) -> int | None:
-    sql = "SELECT version FROM schema_version WHERE owner = ?"
-    rows = current.database.table_exists(SchemaVersion) and sql_rows(sql, owner)
+    rows = sql_rows("SELECT version FROM schema_version WHERE owner = ?", owner)
     return int(rows[0][0]) if rows else None
 
 
 def _replay(owner: str, migrations: Sequence[Migration]) -> None:
-    version = _version(owner)
+    version = _version(owner) if current.database.table_exists(SchemaVersion) else None
     if version is None:
         return
     if version > len(migrations):

@@ -71,6 +71,11 @@ def _check_parameters(spec: Spec, method: Any) -> None:
             raise PluginError(f"{hook} has no argument named {name}. {suggest(name, offered)}")
 
 
+@lru_cache
+def takes_context(plugin_class: type) -> bool:
+    return bool(inspect.signature(plugin_class).parameters)
+
+
 def settings_of(plugin_class: type, name: str = "Settings") -> type:
     settings = getattr(plugin_class, name, NoSettings)
     if not attrs.has(settings):

@@ -63,9 +63,10 @@ class Registry:
         self.stats: dict[str, dict[str, CallStats]] = defaultdict(dict)
 
     def add(self, name: str, plugin: object, hooks: Mapping[Spec, str], built_in: bool) -> None:
-        # pluggy examines every attribute, and a module has the fewest besides the hooks.
+        # pluggy is slow to examine an attribute, so it is shown none but the hooks.
         only_hooks = ModuleType(name)
-        vars(only_hooks).update({method: getattr(plugin, method) for method in hooks.values()})
+        methods = {method: getattr(plugin, method) for method in hooks.values()}
+        vars(only_hooks).update(methods, __dir__=lambda: list(methods))
         with self._changing:
             self._manager.register(only_hooks, name)
             self._hooks[name], self._built_in[name] = hooks, built_in

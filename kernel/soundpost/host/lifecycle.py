@@ -120,7 +120,7 @@ class HostedPlugin:
                 self._check_routes(served)
                 await self.migrate()
                 context = self._host.make_context(self.name, undo)
-                takes_context = inspect.signature(self.plugin_class).parameters
+                takes_context = contract.takes_context(self.plugin_class)
                 instance = self.plugin_class(context) if takes_context else self.plugin_class()
                 await self._call(instance, hookspecs.start)
                 self._host.registry.add(self.name, instance, self._hooks, self.installed.built_in)
@@ -152,10 +152,10 @@ class HostedPlugin:
         return trouble
 
     def _check_routes(self, served: list[Route]) -> None:
-        owners = {each.pattern: each.plugin for each in served}
-        for each in self.routes:
-            if each.pattern in owners:
-                raise PluginError(f"{each.method} {each.path} is served by {owners[each.pattern]}")
+        own = {each.pattern: each for each in self.routes}
+        for other in served:
+            if each := own.get(other.pattern):
+                raise PluginError(f"{each.method} {each.path} is served by {other.plugin}")
 
     async def _background(self, instance: Any) -> None:
         """What is unavailable, such as the database, comes back, and the work must too."""
