@@ -53,7 +53,10 @@ def own_packages(site_dir: Path) -> dict[str, str]:
 
 def versions_in(*folders: Path) -> dict[str, str]:
     found = reversed(list(importlib.metadata.distributions(path=list(map(str, folders)))))
-    return {canonicalize_name(each.name): each.version for each in found if each.name}
+    described = (each.metadata for each in found)  # `name` and `version` would each parse it anew
+    return {
+        canonicalize_name(about["Name"]): about["Version"] for about in described if about["Name"]
+    }
 
 
 def _offline(target: str) -> list[str]:
