@@ -23,21 +23,21 @@ def script_of(page):
     return "".join(f"cat > {file} <<'END'\n{code}END\n" if file else code for file, code in blocks)
 
 
-def test_the_tutorial_goes_from_nothing_to_a_playing_song(tmp_path):
-    follow(script_of(PAGE.read_text(encoding="utf-8")), tmp_path)
+def test_the_tutorial_goes_from_nothing_to_a_playing_song(tmp_path, quick_python):
+    follow(script_of(PAGE.read_text(encoding="utf-8")), tmp_path, quick_python)
     said = (tmp_path / "log").read_text()
     assert "1 passed" in said and "Reloading attic" in said
 
 
-def test_so_does_that_of_the_last_release(tmp_path):
+def test_so_does_that_of_the_last_release(tmp_path, quick_python):
     script = script_of(last_release.page("docs/tutorial.md"))
     if script == script_of(PAGE.read_text(encoding="utf-8")):
         pytest.skip("Its commands and code are the same as today's")
-    follow(script, tmp_path)
+    follow(script, tmp_path, quick_python)
 
 
-def follow(script, tmp_path):
-    environment = {
+def follow(script, tmp_path, variables):
+    environment = variables | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(tmp_path),
         "PIP_NO_INDEX": "1",

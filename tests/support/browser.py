@@ -167,7 +167,7 @@ async def _launched():
 
 @pytest.fixture
 async def browser(_launched, kept_tab, request):
-    """A test's profiles last as long as the test."""
+    """A test's profiles last as long as the test, and the kept tab is emptied after it."""
     usual = "firefox" if request.config.getoption("firefox") else "chromium"
     program = await _launched(getattr(request, "param", usual))
     async with AsyncExitStack() as undo:

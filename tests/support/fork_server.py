@@ -15,6 +15,7 @@ import sys
 import threading
 
 LONGEST_REQUEST = 2**17
+IMPORTED_LATER = ("imageio_ffmpeg", "jwt", "rich.console", "rich.progress", "rich.table")
 
 
 def import_all(module):
@@ -22,10 +23,15 @@ def import_all(module):
         importlib.import_module(module)
         del sys.modules[module]  # it is to run as __main__
         return
-    importlib.import_module("soundpost.cli.root")
-    for plugin in importlib.import_module("soundpost.host.discovery").discover().values():
+    for name in ("soundpost.cli.root", *IMPORTED_LATER):
+        importlib.import_module(name)
+    from soundpost.host import contract, discovery
+    from soundpost.web.routes import routes_of
+
+    for plugin in discovery.discover().values():
         if plugin.built_in:
-            plugin.load()
+            contract.hooks_of(loaded := plugin.load())  # these two remember their answers
+            routes_of(loaded, plugin.name)
     sys.modules["soundpost_plugins.auth.passwords"].COST = (16, 8, 1)  # as in `support.workers`
 
 

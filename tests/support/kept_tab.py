@@ -50,7 +50,8 @@ class KeptTab:
         """Empty the tab for the next test, or close it if this one has altered it."""
         if self.page.is_altered or self.context.pages != [self.page]:
             self.page = None
-            return await self.context.close()
+            await self.context.close()
+            return
         # What the page sends as it is left could reach the next test's server.
         await self._devtools.send("Emulation.setScriptExecutionDisabled", {"value": True})
         await self.page.goto("about:blank")

@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
+import hashlib
 import os
 from pathlib import Path
 
 import pytest
 
-from soundpost import programs
+from soundpost import atomic_path, programs
+from soundpost.testing import audio
 from soundpost_plugins.auth import passwords
 
 REAL_COST, NICEST = passwords.COST, programs.NICEST
@@ -17,6 +19,10 @@ def pytest_configure():
     gc.set_threshold(50_000, 10, 10)
     passwords.COST = (16, 8, 1)  # the real one is meant to take a third of a second
     programs.NICEST = 0  # or the other workers would starve each fingerprint
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
 
 
 def pytest_collection_finish():
@@ -32,11 +38,33 @@ def run_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _compiled_once(run_folder):
+def quick_python(run_folder):
+    """The variables that make a new Python quick, for a test that gives it no others."""
     (folder := run_folder / "compiled").mkdir(exist_ok=True)
+    variables = {
+        "COMPILED_CODE": str(folder),
+        "PYTHONPATH": str(Path(__file__).with_name("compiling")),
+        "PYTEST_ADDOPTS": "-pno:hypothesispytest -pno:schemathesis",  # a plugin's tests use neither
+    }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("COMPILED_CODE", str(folder))
-        patch.setenv("PYTHONPATH", str(Path(__file__).with_name("compiling")), prepend=os.pathsep)
+        for name, value in variables.items():
+            patch.setenv(name, value, prepend=os.pathsep if name == "PYTHONPATH" else None)
+        yield variables
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _encoded_once(run_folder):
+    """The workers share the noise that any of them has made."""
+    (folder := run_folder / "audio").mkdir(exist_ok=True)
+
+    def encoded(*recipe, encode=audio._encoded):
+        if not (path := folder / hashlib.sha256(repr(recipe).encode()).hexdigest()).exists():
+            with atomic_path(path) as draft:
+                draft.write_bytes(encode(*recipe))
+        return path.read_bytes()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(audio, "_encoded", encoded)
         yield
 
 

@@ -19,6 +19,10 @@ def audio_bytes(
     format: str = "mp3", seconds: float = 1.0, seed: int = 0, options: tuple[str, ...] = ()
 ) -> bytes:
     """Noise in the format that an extension names. Another seed gives other audio."""
+    return _encoded(format, seconds, seed, options)
+
+
+def _encoded(format: str, seconds: float, seed: int, options: tuple[str, ...]) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         target = Path(scratch, f"audio.{format}")
         noise = f"anoisesrc=duration={seconds}:seed={seed}:amplitude=0.2:sample_rate=24000"

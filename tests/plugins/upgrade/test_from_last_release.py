@@ -36,6 +36,7 @@ async def has_plugin(server, name):
     return name in [each["name"] for each in (await server.call("GET /plugins"))["plugins"]]
 
 
+@pytest.mark.long
 async def test_it_upgrades_to_this_tree_and_rolls_back(cli, base_install, publisher, built):
     publisher.publish(built)
     await cli.run("config", "set", "upgrade.manifest_url", publisher.url)

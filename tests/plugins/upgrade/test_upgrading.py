@@ -58,6 +58,7 @@ def leftovers(cli):
     return list((cli.data_dir / ".releases").glob("scratch-*"))
 
 
+@pytest.mark.long
 async def test_two_releases_are_applied_and_undone_under_one_pid(
     cli, running, publisher, built, slim
 ):

@@ -82,6 +82,7 @@ def axe():
     return AXE.read_text()
 
 
+@pytest.mark.long
 async def test_every_screen_and_dialog_is_accessible(serve_music, music, origin, browser, axe):
     showcase.make_albums(music, albums=2, tracks=2, lengths=[120], cover_size=60)
     server = await serve_music(["podcasts", "webdav"], settings={"network.allow": [origin.url]})

@@ -1,5 +1,6 @@
 """The main journeys by keyboard alone, and the longest list, in Chromium and in Firefox."""
 
+import pytest
 from playwright.async_api import expect
 
 from soundpost.testing import make_audio
@@ -52,6 +53,7 @@ async def pick(opener, item):
     await press(opener.page.get_by_role("menuitem", name=item, exact=True))
 
 
+@pytest.mark.long
 @in_each_browser
 async def test_from_the_first_start_to_a_playlist_by_keyboard(server, music, browser):
     for track, name in enumerate(["Ebb.mp3", "Flood.flac", "Slack.m4a"], 1):
@@ -136,6 +138,7 @@ LONG_LIST = """() => {
 }"""
 
 
+@pytest.mark.long
 @in_each_browser
 async def test_a_list_of_100_000_songs_holds_only_those_in_view(server, browser):
     await playlists.remote(server, "Ebb")

@@ -1,5 +1,6 @@
 """The panel's upgrade, on a real server that restarts."""
 
+import pytest
 from playwright.async_api import expect
 
 from support.browser import button
@@ -18,6 +19,7 @@ async def test_it_says_that_upgrades_are_not_set_up(server, browser):
     await expect(button(page, "Roll back")).to_have_count(0)
 
 
+@pytest.mark.long
 async def test_one_click_upgrades_and_another_goes_back(cli, publisher, slim, browser):
     browser.expected.append("net::ERR_")  # the page keeps asking while the server restarts
     publisher.offer(slim(FIRST, MIGRATES).read_bytes())

@@ -158,6 +158,7 @@ class Walk:
         await self.page.keyboard.press("Escape")
 
 
+@pytest.mark.long
 async def test_no_screen_has_text_that_is_not_translated(start_server, music, origin, browser):
     for track, title in enumerate(["潮起", "潮落"], 1):
         tags = {"artist": "林岚", "album": "潮汐", "genre": "民谣", "composer": "周野"}
