@@ -22,13 +22,14 @@ def migrate(owner: str, tables: Sequence[type[Table]], migrations: Sequence[Migr
     All of it is one transaction. A new database needs no migration, and nor does a new table.
     """
     database = current.database
-    wanted = {table._meta.table_name for table in (SchemaVersion, *tables)}
+    tables = [SchemaVersion, *tables]
+    wanted = {table._meta.table_name for table in tables}
     with database.reading():
         if wanted <= set(database.get_tables()) and _version(owner) == len(migrations):
             return
     with database.migrating():
         _replay(owner, migrations)
-        database.create_tables([SchemaVersion, *tables])
+        database.create_tables(tables)
         SchemaVersion.discard(owner)
         SchemaVersion.create(owner=owner, version=len(migrations))
 
