@@ -162,6 +162,28 @@ class AlbumAliasRow(Table):
         table_name = "album_alias"
 
 
+class FormerAlbumRow(Table):
+    """The album of a copy's song before that was merged away, for a split to go back to."""
+
+    copy = ForeignKeyField(CopyRow, on_delete="CASCADE", primary_key=True, backref="+")
+    album_id = IntegerField()
+
+    class Meta:
+        table_name = "former_album"
+
+
+class DivisionRow(Table):
+    """A track of a song that was divided. `dividing.py` says why it is kept."""
+
+    number = BigIntegerField()
+    place = IntegerField()
+    song = ForeignKeyField(SongRow, on_delete="CASCADE", backref="+")
+
+    class Meta:
+        table_name = "song_division"
+        primary_key = CompositeKey("number", "place")
+
+
 class TagRow(Table):
     """One value of a listed field. Like the credits, this has no rows for what is missing."""
 
@@ -253,9 +275,11 @@ class ArtistRow(_Searched):
     order_name = TextField()
     search_name = TextField()
     search_text = TextField()
+    class_key = BigIntegerField()  # see `artist_classes.py`
 
     class Meta:
         table_name = "artist"
+        indexes = ((("class_key", "id"), False),)
 
 
 class PictureRow(Table):
@@ -461,6 +485,8 @@ TABLES: list[type[Table]] = [
     *(SongRow, CopyRow, AliasRow, TagRow, CreditRow, AlbumRow, AlbumCreditRow, ArtistRow),
     *(
         AlbumAliasRow,
+        DivisionRow,
+        FormerAlbumRow,
         PictureRow,
         SortNameRow,
         CopyLyricsRow,
