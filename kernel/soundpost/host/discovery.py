@@ -4,14 +4,12 @@ import importlib
 import importlib.metadata
 import importlib.util
 import os
-import re
 import site
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
-from itertools import chain
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -45,47 +43,34 @@ def discover(site_dir: Path | None = None) -> dict[str, Installed]:
     if site_dir and site_dir.is_dir():
         _add_site(site_dir)
     importlib.invalidate_caches()  # a plugin may have been installed since the server started
-    distributions: dict[str, list[Installed]] = {}
+    return dict(_installed(tuple(_distributions())))
+
+
+def _distributions() -> Iterator[tuple[str, int]]:
+    """Each one's folder and its time, which cost a twentieth of reading what they declare."""
     for folder in sys.path:
-        for name, plugins in _declared_in(folder, tuple(_stamps(folder))):
-            distributions.setdefault(name, plugins)  # the first hides the others, as in an import
+        with suppress(OSError), os.scandir(folder or ".") as entries:
+            for entry in entries:
+                if entry.name.endswith(("dist-info", "egg-info")):
+                    yield entry.path, entry.stat().st_ctime_ns
+
+
+@lru_cache(maxsize=1)
+def _installed(_distributions: object) -> dict[str, Installed]:
     found: dict[str, Installed] = {}
-    for plugin in chain(*distributions.values()):
-        if plugin.name not in found or not found[plugin.name].built_in:
-            found[plugin.name] = plugin
+    describe = cache(lambda distribution: distribution.metadata.json)  # slow, and often shared
+    for entry in importlib.metadata.entry_points(group=GROUP):
+        if entry.name not in found or not found[entry.name].built_in:
+            about, package = describe(entry.dist), entry.module.partition(".")[0]
+            found[entry.name] = Installed(
+                name=entry.name,
+                version=str(about.get("version", "")),
+                summary=str(about.get("summary", "")),
+                built_in=about.get("name") == "soundpost",
+                load=partial(_load, entry),
+                package="" if package in OWN_PACKAGES else package,
+            )
     return found
-
-
-def _stamps(folder: str) -> Iterator[tuple[str, int]]:
-    """Each distribution's folder and time, which cost a twentieth of reading what it declares."""
-    with suppress(OSError), os.scandir(folder or ".") as entries:
-        for entry in entries:
-            if entry.name.endswith(("dist-info", "egg-info")):
-                yield entry.name, entry.stat().st_ctime_ns
-
-
-@lru_cache
-def _declared_in(folder: str, _stamps: object) -> list[tuple[str, list[Installed]]]:
-    """The name of each distribution in a folder of the path that has plugins, and those."""
-    found = []
-    for distribution in importlib.metadata.distributions(path=[folder]):
-        if entries := distribution.entry_points.select(group=GROUP):
-            about = distribution.metadata.json
-            name = re.sub(r"[-_.]+", "-", str(about.get("name"))).lower()
-            found.append((name, [_installed(entry, about) for entry in entries]))
-    return found
-
-
-def _installed(entry: importlib.metadata.EntryPoint, about: Mapping[str, object]) -> Installed:
-    package = entry.module.partition(".")[0]
-    return Installed(
-        name=entry.name,
-        version=str(about.get("version", "")),
-        summary=str(about.get("summary", "")),
-        built_in=about.get("name") == "soundpost",
-        load=partial(_load, entry),
-        package="" if package in OWN_PACKAGES else package,
-    )
 
 
 def _load(entry: importlib.metadata.EntryPoint) -> Any:
