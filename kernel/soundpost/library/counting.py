@@ -9,11 +9,11 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from operator import add
 from typing import Any, Literal
 
 import orjson
-from peewee import chunked
 
 from soundpost.library import artist_classes, revisions
 from soundpost.library.names import name_digest
@@ -152,7 +152,8 @@ def _recount() -> Counter[Cell]:
 
 def _count(subject: Counted, ids: Collection[int]) -> Counter[Cell]:
     cells = Counter[Cell]()
-    for part in chunked(ids, ROWS_AT_ONCE):
+    waiting = iter(ids)
+    while part := list(islice(waiting, ROWS_AT_ONCE)):
         _COUNTERS[subject](part, cells)
     return cells
 
