@@ -72,7 +72,11 @@ async def test_a_lowered_role_and_a_removal_hold_on_the_other_server(two):
     assert (await subsonic_error("getUsers"), await subsonic_error("ping")) == (50, None)
     await one.call("DELETE /users/2")
     await answers(other, "GET /me", 401)
-    assert await subsonic_error("ping") == 40
+
+    async def is_refused():
+        return await subsonic_error("ping") == 40
+
+    await until(is_refused)  # her token went with her row, and the list of users follows
 
 
 async def test_only_one_server_scans_at_a_time(postgres, open_kernel):
