@@ -7,15 +7,15 @@ A write takes what it is about to change out of the counts, and puts it back in 
 import os
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from operator import add
 from typing import Any, Literal
 
 import orjson
-from peewee import chunked
 
-from soundpost.library import revisions
+from soundpost.library import artist_classes, revisions
 from soundpost.library.names import name_digest
 from soundpost.tables import sql_rows, sql_rows_in, write_in_bulk
 
@@ -26,11 +26,13 @@ Cell = tuple[Any, ...]
 HAS_COVER = "(song.cover <> '' OR song.cover_url <> '')"
 SEPARATOR = os.fsencode(os.sep)
 ROWS_AT_ONCE = 5000
+BLOCK = 1000
+"""Songs are counted in blocks of so many ids, so that no page in their order skips more."""
 _CELL = "subject, facet, key, value, audience, seen_by, type, kind, has_cover"
 _CLASS = f"song.audience, song.seen_by, song.type, song.kind, {HAS_COVER}"
 _SONGS = f"""
-    SELECT {_CLASS}, song.search_text, song.year, song.first_year, song.duration, copy.file_size,
-        CASE WHEN copy.status = 'own' THEN copy.file_size
+    SELECT {_CLASS}, song.id, song.search_text, song.year, song.first_year, song.duration,
+        copy.file_size, CASE WHEN copy.status = 'own' THEN copy.file_size
         ELSE (SELECT file_size FROM song_copy WHERE id = song.origin_id) END
     FROM song LEFT JOIN song_copy AS copy ON copy.id = song.copy_id
     WHERE song.id IN ({{}}) AND NOT song.missing"""
@@ -50,6 +52,13 @@ _ALBUMS = [
     f"SELECT audience, {scope}, kind, search_text, year, first_year, listed FROM {table} "
     "WHERE id IN ({}) AND song_count > 0"
     for table, scope in {"album": "0", "seen_album": "scope"}.items()
+]
+_ALBUM_CREDITS = [
+    "SELECT credit.artist_id, role, audience, 0, kind FROM album "
+    "CROSS JOIN album_credit AS credit WHERE id IN ({}) AND album_id = id",
+    "SELECT credit.artist_id, role, audience, album.scope, kind FROM seen_album AS album "
+    "CROSS JOIN seen_album_credit AS credit "
+    "WHERE id IN ({}) AND album_id = id AND credit.scope = album.scope",
 ]
 
 
@@ -74,6 +83,8 @@ def changing() -> Iterator[None]:
         for subject, ids in taken_out.items():
             _write.change.update(_count(subject, sorted(ids)))
         _store(_write.change)
+        credited = (cell[2] for cell, by in _write.change.items() if by and cell[1] == "credits")
+        _store(_artist_cells(artist_classes.refile(set(map(int, credited)))))
     finally:
         _write.taken_out, _write.change = None, Counter()
 
@@ -100,6 +111,7 @@ def count_afresh() -> None:
             ids.clear()
     sql_rows("DELETE FROM stored_count")
     _store(_recount())
+    _store(_artist_cells(artist_classes.refile()))
     revisions.advance(revisions.SONGS)
 
 
@@ -115,7 +127,7 @@ def miscounts() -> list[str]:
     return [
         f"{' '.join(filter(None, cell[:4]))}: {stored} is stored, and there are {amount}"
         for cell, (stored, amount) in wrong.items()
-    ]
+    ] + [f"artist {id} is counted with the wrong class" for id in artist_classes.misfiled()]
 
 
 def folder_key(path: bytes) -> str:
@@ -123,8 +135,13 @@ def folder_key(path: bytes) -> str:
     return str(name_digest(path.decode("latin-1")))
 
 
+def _artist_cells(by_class: Mapping[int, int]) -> Counter[Cell]:
+    counted = by_class.keys() - {artist_classes.UNCREDITED}
+    return Counter({("artist", "", str(k), "", 0, 0, "", "", False): by_class[k] for k in counted})
+
+
 def _recount() -> Counter[Cell]:
-    cells = Counter[Cell]()
+    cells = _artist_cells(artist_classes.recount())
     for subject in _COUNTERS:
         after = f"SELECT id FROM {subject} WHERE id > ? ORDER BY id LIMIT {ROWS_AT_ONCE}"
         ids = [0]
@@ -135,7 +152,8 @@ def _recount() -> Counter[Cell]:
 
 def _count(subject: Counted, ids: Collection[int]) -> Counter[Cell]:
     cells = Counter[Cell]()
-    for part in chunked(ids, ROWS_AT_ONCE):
+    waiting = iter(ids)
+    while part := list(islice(waiting, ROWS_AT_ONCE)):
         _COUNTERS[subject](part, cells)
     return cells
 
@@ -145,7 +163,9 @@ def _count_songs(ids: list[int], cells: Counter[Cell]) -> None:
     for row in sql_rows_in(_SONGS, ids):
         classes[row[:5]].append(row[5:])
     for of, songs in classes.items():
-        texts, years, first_years, durations, sizes, own_sizes = zip(*songs, strict=True)
+        own, texts, years, first_years, durations, sizes, own_sizes = zip(*songs, strict=True)
+        for first, amount in Counter(id - id % BLOCK for id in own).items():
+            cells["song", "blocks", str(first), "", *of] += amount
         _count_alike("song", of, texts, zip(years, first_years, strict=True), cells)
         # In whole microseconds, since a sum of floats depends on its order.
         cells["song", "duration", "", "", *of] += sum(round(each * 1e6) for each in durations)
@@ -182,6 +202,9 @@ def _count_albums(ids: list[int], cells: Counter[Cell]) -> None:
             classes[audience, scope, "", kind, False].append((text, (year, first_year)))
             for name, key, its_audience in orjson.loads(listed):
                 cells["album", name, key, "", its_audience, scope, "", kind, False] += 1
+    for sql in _ALBUM_CREDITS:
+        for artist, role, audience, scope, kind in sql_rows_in(sql, ids):
+            cells["album", "credits", str(artist), role, audience, scope, "", kind, False] += 1
     for of, albums in classes.items():
         texts, years = zip(*albums, strict=True)
         _count_alike("album", of, texts, years, cells)

@@ -7,10 +7,10 @@ from typing import Any
 
 import attrs
 
-from soundpost import Context, Invalid, Tags, TooLarge, hookspecs, in_thread
+from soundpost import Context, Invalid, Tags, TooLarge, in_thread, library
 from soundpost.library import Writer
 from soundpost_plugins.covers.api import COVERS
-from soundpost_plugins.scanner import fields, relocation, repository
+from soundpost_plugins.scanner import comebacks, fields, relocation, repository
 from soundpost_plugins.scanner.cue import saving
 from soundpost_plugins.scanner.cue.dividing import divide
 from soundpost_plugins.scanner.cue.finding import Part
@@ -114,7 +114,7 @@ class Importer:
         ids = {path: old.id for path, old in olds.items() if path in copies}
         ids |= await self._moves.match({p: copy for p, copy in copies.items() if p not in ids})
 
-        def save() -> list[list[int]]:
+        def save() -> bool:
             with Writer() as writer:
                 _update_files(writer, {id: {"modified_ns": UNREAD} for id in unread})
                 divided = self._save_files(writer, batch, copies, ids)
@@ -127,14 +127,17 @@ class Importer:
                 ]
                 writer.postpone(keys := {os.fsencode(folder.path) for folder in huge})
                 repository.mark_unfinished(keys)
+            for song_ids in divided:
+                library.divide(song_ids)
             self.changed |= writer.changed
-            return divided
+            return bool(divided)
 
         try:
-            for song_ids in await self._ctx.store.write(save):
-                await self._ctx.hooks.each(hookspecs.on_song_divided, song_ids)
+            has_divided = await self._ctx.store.write(save)
         finally:
             self._cover_names = {}
+        if has_divided:  # so that plugins have followed by the scan's end
+            await self._ctx.store.write(lambda: None, announce=library.DIVISIONS)
 
     def _hold_back(self, batch: Batch, copies: dict[str, dict[str, Any]]) -> list[int]:
         """Drop the files in doubt. Return the copies that would pass for unchanged next time."""
@@ -158,6 +161,8 @@ class Importer:
         changes = await in_thread(self._swaps.resolve, similar)
 
         def save() -> None:
+            placed = repository.files_by_id(id for id in changes if not changes[id]["missing"])
+            comebacks.remember_moved(placed, changes)
             with Writer() as writer:
                 _update_files(writer, changes)
             for id, change in changes.items():
@@ -226,6 +231,7 @@ class Importer:
         }
         _update_files(writer, lost)
         kept, source = {o.id: o for o in olds if o.id not in lost}, self._settings.title_source
+        comebacks.remember_moved(kept.values(), known)
         updated: dict[int, dict[str, Any]] = {}
         added: list[dict[str, Any]] = []
         divided = []
@@ -241,7 +247,7 @@ class Importer:
                 added.append(copy)
         relocation.restore(updated, source)
         writer.update_copies(updated)
-        writer.add(added)
+        comebacks.add(writer, added)
         return list(filter(None, divided))
 
     def _settle(self, writer: Writer, batch: Batch) -> None:
