@@ -1,4 +1,8 @@
-"""Reading JSON of any size. One pass notes where things are, and each is loaded when it is used."""
+"""Reading JSON of any size. One pass notes where things are, and each is loaded when it is used.
+
+Plugins read their lists in any order, and some twice, so a parser that only streams would go
+through the whole file for each. `json` does the parsing here, a window at a time.
+"""
 
 import codecs
 import json
