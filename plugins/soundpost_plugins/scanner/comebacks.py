@@ -8,15 +8,15 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from peewee import AutoField, BigIntegerField, DoubleField, ForeignKeyField
+from peewee import AutoField, BigIntegerField, DoubleField, ForeignKeyField, TextField
 
 from soundpost import PathField, Table, library, raw_rows_in
 from soundpost.library import CopyRow, Writer
-from soundpost_plugins.scanner import repository
+from soundpost_plugins.scanner import fields, repository
 from soundpost_plugins.scanner.pairing import SAME_LENGTH, Values
 from soundpost_plugins.scanner.repository import Stored
 
-_STATE = ("file_size", "modified_ns", "span_start")
+_STATE = ("file_size", "modified_ns", "audio_id", "span_start")
 
 
 class FormerFileRow(Table):
@@ -27,6 +27,7 @@ class FormerFileRow(Table):
     path = PathField(index=True)
     file_size = BigIntegerField()
     modified_ns = BigIntegerField()
+    audio_id = TextField()
     span_start = DoubleField(null=True)
 
     class Meta:
@@ -65,7 +66,7 @@ def _rejoin(writer: Writer, copy: Values, former: Mapping[tuple[Any, ...], int])
     if not (id := former.get((_path(copy), *_state(copy)))):
         return False
     [stand_in] = repository.copies_with("id", [id])
-    if abs(stand_in.duration - copy["duration"]) > SAME_LENGTH:  # a sheet has divided it since
+    if not _still_stands_for(stand_in, copy):
         return False
     [(_, lead)] = library.songs().with_missing().rows_of([stand_in.song_id], ["id", "lead_id"])
     back = writer.add_copy(stand_in.song_id, copy)
@@ -74,6 +75,12 @@ def _rejoin(writer: Writer, copy: Values, former: Mapping[tuple[Any, ...], int])
     is_noted = (FormerFileRow.copy == id) & (FormerFileRow.path == _path(copy))
     FormerFileRow.delete().where(is_noted).execute()
     return True
+
+
+def _still_stands_for(stand_in: Stored, copy: Values) -> bool:
+    """Since then, it may have been divided, retagged or overwritten."""
+    has_its_names = fields.tag_id(stand_in._asdict()) in ("", fields.tag_id(copy))
+    return has_its_names and bool(abs(stand_in.duration - copy["duration"]) <= SAME_LENGTH)
 
 
 def _path(copy: Values) -> bytes:

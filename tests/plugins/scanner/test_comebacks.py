@@ -2,10 +2,11 @@
 
 import shutil
 
+import mutagen
 import pytest
 
 from plugins.cue import support as cue
-from plugins.scanner.support import column, files_of
+from plugins.scanner.support import age, column, files_of
 from soundpost.testing import make_audio
 from support.belongings import CHERISHED, belongings, cherish
 
@@ -98,3 +99,68 @@ async def test_another_file_in_the_old_place_is_a_new_song(serve, music, disk, t
     await unplug_while(server, disk, tmp_path, appear)
     assert set(await files_of(server, id)) == {"lone.mp3"}
     assert (await column(server, "title"))["Ebb.flac"] == "Storm"
+
+
+def retag(path, **tags):
+    file = mutagen.File(path, easy=True)
+    file.update(tags)
+    file.save()
+    age(path)
+
+
+@pytest.mark.parametrize("is_seen_first", [True, False], ids=["then", "at once"])
+async def test_a_moved_file_that_is_put_on_another_album_stays_there(
+    serve_music, music, tmp_path, is_seen_first
+):
+    album(music / "Album")
+    id = (await column(server := await serve_music(), "id"))["Ebb.flac"]
+    spare = shutil.copy2(old := music / "Album/Ebb.flac", tmp_path)
+    (music / "Hits").mkdir()
+    moved = old.rename(music / "Hits/hit.flac")
+    if is_seen_first:
+        await server.scan()
+    retag(moved, album="Hits")
+    await server.scan()
+    shutil.copy2(spare, old)
+    await server.scan()
+    albums = {"hit.flac": "Hits", "Ebb.flac": "Album", "Flow.flac": "Album"}
+    assert await column(server, "album") == albums
+    assert (await column(server, "id"))["hit.flac"] == id
+
+
+async def test_it_does_not_join_another_recording_that_is_there_by_now(
+    serve, music, disk, tmp_path
+):
+    album(disk / "Album")
+    server = await serve()
+    away = disk.rename(tmp_path / "away")
+    lone = make_audio(music / "Loose/lone.mp3", title="Ebb", **TAGS)
+    await server.scan()
+    age(make_audio(lone, seed=5, title="Storm", artist="Others"))
+    await server.scan()
+    away.rename(disk)
+    await server.scan()
+    assert {"Ebb", "Storm"} <= set((await column(server, "title")).values())
+
+
+async def test_a_recorders_next_file_is_not_taken_for_the_last(serve_music, music):
+    """With no clock and a fixed length, each has the same name, size and time."""
+    first = make_audio(music / "Inbox/REC001.wav", seed=1)
+    server = await serve_music()
+    first.rename(music / "Monday.wav")
+    await server.scan()
+    make_audio(first, seed=2)
+    await server.scan()
+    assert set(await column(server, "id")) == {"Monday.wav", "REC001.wav"}
+
+
+async def test_a_file_that_was_moved_and_tagged_keeps_its_names(serve_music, music, tmp_path):
+    spare = shutil.copy2(old := make_audio(music / "Inbox/download.flac"), tmp_path)
+    server = await serve_music()
+    moved = old.rename(music / "Ebb.flac")
+    await server.scan()
+    retag(moved, title="Ebb", **TAGS)
+    await server.scan()
+    shutil.copy2(spare, old)
+    await server.scan()
+    assert await column(server, "title") == {"Ebb.flac": "Ebb", "download.flac": "download"}
