@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from soundpost import fold
+from soundpost import display_path, fold
 from soundpost.library import Copy
 from soundpost_plugins.scanner import fields, repository
 from soundpost_plugins.scanner.layout import comparable
@@ -13,7 +13,7 @@ from soundpost_plugins.scanner.pairing import SAME_LENGTH
 from soundpost_plugins.scanner.repository import Stored
 from soundpost_plugins.scanner.swaps import REPLACED
 from soundpost_plugins.scanner.titles import file_title
-from soundpost_plugins.scanner.walk import extension_of
+from soundpost_plugins.scanner.walk import AUDIO, extension_of
 
 Pair = tuple[Stored, Stored]  # one that has gone, and one that is there
 FEWEST_TITLES = 3
@@ -53,17 +53,27 @@ def _whole_albums(namesakes: Sequence[Pair], gone: Sequence[Stored]) -> Iterator
 
 
 def _have_telling_names(pair: Pair) -> bool:
-    """The tags name a song, and neither file's name adds to them what the other's does not."""
+    """The tags name a song, and neither path adds to them what the other does not."""
     old, new = pair
     is_named = not any(_PLACEHOLDER.fullmatch(fold(name)) for name in (old.tag_title, old.artist))
-    return is_named and _beyond_the_tags(old) == _beyond_the_tags(new)
+    # Unrelated folders say nothing, but `Album/Instrumental` is set apart from `Album`.
+    fewer, more = sorted(map(_said_by_folders, pair), key=len)
+    return is_named and _said_by_name(old) == _said_by_name(new) and not fewer < more
 
 
-def _beyond_the_tags(copy: Stored) -> set[str]:
+def _said_by_name(copy: Stored) -> set[str]:
+    return _beyond_the_tags(fold(file_title(copy.path)).lstrip("0123456789-. "), copy)
+
+
+def _said_by_folders(copy: Stored) -> set[str]:
+    words = _beyond_the_tags(fold(display_path(os.path.dirname(copy.path))), copy)
+    return {word for word in words if word not in AUDIO and not word.isdigit()}  # `MP3 320`
+
+
+def _beyond_the_tags(text: str, copy: Stored) -> set[str]:
     """Words such as `instrumental`, or the 2 of `take 2`."""
-    name = fold(file_title(copy.path)).lstrip("0123456789-. ")
     tags = fold(f"{copy.tag_title} {copy.artist} {copy.album} {copy.track} {copy.track:02}")
-    return set(re.findall(r"[^\W_]+", name)) - set(re.findall(r"[^\W_]+", tags))
+    return set(re.findall(r"[^\W_]+", text)) - set(re.findall(r"[^\W_]+", tags))
 
 
 def _side_by_side(gone: Sequence[Stored]) -> Iterator[Pair]:
