@@ -62,7 +62,7 @@ async def follow_divisions(ctx: _Plugin, follow: Callable[[list[int]], object]) 
 
 
 def _divisions_after(last: int) -> dict[int, list[int]]:
-    """Today's songs of each. If the first has been deleted, so has all that it had to hand on."""
+    """Today's songs of each. One whose first has been deleted or merged is over."""
     later = DivisionRow.select(DivisionRow.number, DivisionRow.place, DivisionRow.song)
     places: dict[int, dict[int, int]] = defaultdict(dict)
     for number, place, id in sorted(raw_rows(later.where(DivisionRow.number > last))):

@@ -49,6 +49,8 @@ def absorb(kept: Row, others: Sequence[Row]) -> dict[str, Any]:
     albums = {song["lead_id"]: song["album_id"] for song in others if song["album_id"]}
     rows.delete(FormerAlbumRow.copy, albums)
     FormerAlbumRow.insert_rows(["copy_id", "album_id"], albums.items())
+    # A plugin that has yet to follow a division could no longer tell which rows were the whole's.
+    sql_rows_in("DELETE FROM song_division WHERE place = 0 AND song_id IN ({})", [kept["id"], *ids])
     audiences.unite([kept["id"], *ids])
     # Found by their foreign keys, so that the rows of any plugin move, even one that is off.
     for table, column in sql_rows(_KEYS_IN_SQLITE if on_sqlite() else _KEYS_IN_POSTGRES):

@@ -256,7 +256,7 @@ def follow_with_tracks(song_ids: Sequence[int]) -> None:
         for entry in old:
             new.append(entry)
             if entry.song == song and entry.copy is None:
-                new += [Entry(track, entry.added_at) for track in song_ids[1:]]
+                new += [entry._replace(song=track) for track in song_ids[1:]]
         playlist.rewrite(new)
 
 

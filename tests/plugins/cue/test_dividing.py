@@ -154,3 +154,27 @@ async def test_the_tracks_of_a_private_image_are_private(whole, music):
     mia = await server.as_user("Mia", role="member")
     await divide(server, music)
     assert (await mia.call("GET /songs"))["total"] == 2
+
+
+@pytest.mark.parametrize("kept", ["image", "later"])
+async def test_a_song_that_is_merged_with_the_first_track_does_not_get_the_rest(whole, music, kept):
+    """A link to that song would give its visitors the whole album."""
+    server, old = whole
+    await give_places(server, [old["later"]])
+    await switch(server, "disable")
+    await divide(server, music)
+    await server.call("POST /songs/merge", {"keep": old[kept], "ids": [old["image"], old["later"]]})
+    await switch(server, "enable")
+    found = await places(server)
+    assert found == {key: ["Ebb" if kept == "image" else "later"] for key in found}
+
+
+async def test_whoever_added_an_image_may_take_its_tracks_out(whole, music):
+    server, old = whole
+    mia = await server.as_user("Mia")
+    id = await create(server, "Mix", contributors=["Mia"])
+    await mia.call(f"POST /playlists/{id}/songs", {"song_ids": [old["image"]]})
+    await divide(server, music)
+    for track in map((await ids(server)).get, TRACKS):
+        await mia.call(f"DELETE /playlists/{id}/songs/{track}")
+    assert (await contents(server))["Mix"] == []
