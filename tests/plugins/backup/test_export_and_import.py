@@ -300,3 +300,13 @@ async def test_a_backup_from_before_organising_finds_the_renamed_files(serve_mus
     assert (await restore(server, saved))["unmatched"] == [str(music / "in/lost.mp3")]
     mix = (await playlists(server))["Mix"]["id"]
     assert (await server.call(f"GET /playlists/{mix}/song-ids"))["ids"] == kept
+
+
+@pytest.mark.parametrize("row", [None, 7, "abc", {"a": 1}, [], ["a", "song"] * 4])
+@pytest.mark.parametrize(("key", "size"), [("taken", 7), ("ids", 3)])
+async def test_a_damaged_row_is_named_and_nothing_is_restored(server, key, size, row):
+    imports = {"sources": [{"origin": "Old", "source": "old", key: [row]}]}
+    saved = {"version": 1, "playlists": [{"name": "Mix"}], "imports": imports}
+    refusal = await upload(server, "/playlists/import", json.dumps(saved).encode(), 400)
+    assert refusal["error"] == f"imports.sources[0].{key}[0] must be a list of {size} values"
+    assert await contents(server) == {}
