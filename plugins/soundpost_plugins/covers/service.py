@@ -67,9 +67,7 @@ class CoverService:
         found = await metadata.picture(artist) if metadata else None
         return found.cover if found else artist.cover
 
-    async def read(self, name: str, width: int | None = None) -> tuple[bytes, str]:
-        if width and (image := await self._thumbnail(name, width)):
-            return image, "image/jpeg"
+    async def read(self, name: str) -> tuple[bytes, str]:
         try:
             async with self._reading:
                 image = await asyncio.to_thread(self._folder.path(name).read_bytes)
@@ -91,13 +89,17 @@ class CoverService:
         if not name:
             raise NotFound("It has no cover")
         width = min(max(width, 0), WIDEST)
-        etag = f"{name[:32]}-{width or 'full'}"
         # An address with `v` changes when the cover does, so it can be kept for long.
         lifetime = "max-age=604800" if "v" in request.query else "no-cache"
+        known = {each.value for each in request.if_none_match or ()}
+        etag, scaled = f"{name[:32]}-{width or 'full'}", b""
+        if width and etag not in known and not (scaled := await self._thumbnail(name, width)):
+            # The whole image must not be kept as the thumbnail, which the next try may yield.
+            etag, lifetime = f"{name[:32]}-full", "no-cache"
         headers = {"ETag": f'"{etag}"', "Cache-Control": f"private, {lifetime}"}
-        if any(known.value == etag for known in request.if_none_match or ()):
+        if etag in known:
             return web.Response(status=304, headers=headers)
-        image, content_type = await self.read(name, width or None)
+        image, content_type = (scaled, "image/jpeg") if scaled else await self.read(name)
         return web.Response(body=image, content_type=content_type, headers=headers)
 
 

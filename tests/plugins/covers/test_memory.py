@@ -70,6 +70,27 @@ async def test_a_cover_is_sent_whole_if_its_scaling_dies_and_the_next_is_scaled(
 
 
 @needs_proc
+async def test_a_browser_does_not_keep_a_whole_cover_as_its_thumbnail(serve_music, music):
+    make_audio(music / "a.mp3")
+    write(music / "cover.png", picture("red", "PNG", (300, 300)))
+    server, others = await serve_music(), scalers(os.getpid())
+
+    async def get(width, etag='"none"'):
+        address = f"/api/v1/songs/1/cover?v=1&w={width}"
+        async with server.client.get(address, headers={"If-None-Match": etag}) as response:
+            assert response.status == 200
+            return Image.open(io.BytesIO(await response.read())).width, response.headers
+
+    await get(10)
+    [scaler] = set(scalers(os.getpid())).difference(others)
+    os.kill(scaler, signal.SIGKILL)
+    width, headers = await get(20)
+    assert (width, headers["Cache-Control"]) == (300, "private, no-cache")
+    width, headers = await get(20, headers["ETag"])
+    assert (width, headers["Cache-Control"]) == (20, "private, max-age=604800")
+
+
+@needs_proc
 async def test_a_scan_holds_only_a_few_large_pictures_at_once(cli, music):
     for n in range(16):
         image = picture() + bytes([n]) * 10 * 2**20

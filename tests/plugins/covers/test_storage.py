@@ -3,6 +3,7 @@ import io
 from hashlib import sha256
 
 import pytest
+from aiohttp.test_utils import make_mocked_request
 from mutagen import id3
 from PIL import Image
 
@@ -78,7 +79,7 @@ async def test_a_picture_and_its_thumbnails_go_with_the_last_song(library, addre
     assert await until(lambda: not stored(library))
     await library.ctx.hooks.each(hookspecs.on_scan_finished, changed=True, playlist_files=[])
     with pytest.raises(NotFound):
-        await library.ctx.services.get(COVERS).read(NAME, 100)
+        await library.ctx.services.get(COVERS).respond(make_mocked_request("GET", "/"), NAME, 100)
 
 
 async def test_missing_songs_keep_their_picture(library, music):
