@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.async_api import expect
 
 from soundpost.testing import until
@@ -31,6 +32,25 @@ async def test_a_reset_asks_for_the_base_install_and_not_the_previous_release(se
     await button(page, "Go back").click()
     await until(lambda: releases.state().wanted == [])
     await expect(page.get_by_text("Changing the release")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("damaged", "closed", "open", "kept"),
+    [
+        ("base", "Reset to the base install", "Roll back", 1),
+        ("900.0-{}", "Roll back", "Reset to the base install", 0),
+    ],
+)
+async def test_a_damaged_snapshot_closes_one_way(server, browser, damaged, closed, open, kept):
+    browser.expected.append("409")
+    select(releases := server.plugin("upgrade").releases, "900.0", "901.0")
+    (releases.folder / f"{damaged.format(releases.platform)}.db").write_bytes(b"junk" * 2000)
+    page = await browser.open(server, "#/manage/upgrade")
+    await button(page, closed).click()
+    await expect(page.get_by_text("its snapshot cannot be read")).to_be_visible()
+    await button(page, open).click()
+    await button(page, "Go back").click()
+    await until(lambda: releases.state().wanted == releases.state().releases[:kept])
 
 
 async def test_the_page_names_the_command_that_moves_the_database(server, browser):

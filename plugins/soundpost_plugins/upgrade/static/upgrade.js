@@ -17,6 +17,10 @@ import {
 } from "soundpost";
 import { isUnderWay, progressPanel } from "./progress.js";
 
+const ROLLBACK = "/upgrade/rollback";
+const RESET = "/upgrade/reset";
+const named = (release) => (release === "the base install" ? t("the base install") : release);
+
 export default async function upgradeView({ signal }) {
   const running = await api.get("/version", undefined, signal);
   const top = heading(
@@ -69,14 +73,17 @@ async function offer(follow, signal) {
 }
 
 async function wayBack(follow, signal) {
-  const paths = ["/upgrade/rollback", "/upgrade/reset"];
-  const [rollback, reset] = await Promise.all(
-    paths.map(async (path) => ({ path, ...(await api.get(path, undefined, signal)) })),
+  // A damaged snapshot closes only one way. Its button says so when it is pressed.
+  const [rollback, reset] = await Promise.allSettled(
+    [ROLLBACK, RESET].map((path) => api.get(path, undefined, signal)),
   );
-  if (!rollback.previous) return null;
-  const named = (release) => (release === reset.previous ? t("the base install") : release);
+  const open = rollback.value ?? reset.value;
+  if (!open) throw rollback.reason;
+  if (!open.previous) return null;
 
-  async function goBack({ path, previous, cost }) {
+  async function goBack(path) {
+    const { previous, cost } = await api.get(path, undefined, signal);
+    if (!previous) return refresh();
     const question = t("Go back to {previous}?", { previous: named(previous) });
     const consequence =
       fromServer(cost) || t("The server restarts, and the database stays as it is.");
@@ -84,15 +91,15 @@ async function wayBack(follow, signal) {
     await api.post(path, { restore_database: Boolean(cost) });
     follow({ status: "resetting", progress: 0 });
   }
-  const previous = named(rollback.previous);
-  const note = t("Before this release, the server ran {previous}.", { previous });
+  const previous = named(rollback.value?.previous);
+  const note = previous && t("Before this release, the server ran {previous}.", { previous });
   return panel(
     { title: t("Going back"), note },
     h("p.muted", t("The base install is the one that pip or the image put here.")),
     h(
       ".actions",
-      actionButton(t("Roll back"), () => goBack(rollback)),
-      actionButton(t("Reset to the base install"), () => goBack(reset)),
+      actionButton(t("Roll back"), () => goBack(ROLLBACK)),
+      actionButton(t("Reset to the base install"), () => goBack(RESET)),
     ),
   );
 }
