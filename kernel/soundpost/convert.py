@@ -79,6 +79,7 @@ def _converter() -> cattrs.Converter:
         _of(list),
         lambda kind: _only_from(list, cattrs.cols.list_structure_factory(kind, strict)),
     )
+    strict.register_structure_hook_func(_is_row, _row)
     strict.register_structure_hook_factory(
         _of(dict),
         lambda kind: _only_from(dict, cattrs.cols.mapping_structure_factory(kind, strict)),
@@ -88,6 +89,16 @@ def _converter() -> cattrs.Converter:
         lambda kind: _only_from(dict, _known_keys(strict.gen_structure_attrs_fromdict(kind))),
     )
     return strict
+
+
+def _is_row(kind: Any) -> bool:
+    return get_origin(kind) is tuple and ... not in get_args(kind)
+
+
+def _row(value: Any, kind: Any) -> tuple[Any, ...]:
+    if not isinstance(value, list) or len(value) != len(get_args(kind)):
+        raise ValueError(f"must be a list of {len(get_args(kind))} values")
+    return tuple(map(_converter().structure, value, get_args(kind)))
 
 
 def _known_keys(hook: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:

@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin
 
 import attrs
 
-from soundpost import Invalid, structure
+from soundpost import structure
 from soundpost_plugins.backup import reading
 
 
@@ -28,10 +28,6 @@ def shaped(value: Any, kind: Any, name: str) -> Any:
     if get_origin(kind) is Iterable:
         reading.items(value, name)  # which refuses what is no list
         return _Items(value, get_args(kind)[0], name)
-    if get_origin(kind) is tuple:
-        value, size = reading.loaded(value, name), len(get_args(kind))
-        if not isinstance(value, list) or len(value) != size:
-            raise Invalid(f"{name} must be a list of {size} values")
     types, long = _fields(kind)
     is_in_parts = long or (types and isinstance(value, reading.StoredObject))
     if not is_in_parts or (members := reading.members(value, name)) is None:
