@@ -265,6 +265,8 @@ def others_rows(user_id):
             cursor = current.database.execute_sql(f'SELECT * FROM "{table}"')
             names = [column[0] for column in cursor.description]
             rows[table] = [dict(zip(names, values, strict=True)) for values in cursor.fetchall()]
+    for artist in rows["artist"]:
+        del artist["class_key"]  # it follows the stored counts
     # The parts of a thing are its owner's: a `playlist_id` names a row of `playlists_playlist`.
     own = {("user_id", user_id)} | {
         (f"{table.rpartition('_')[2]}_id", row["id"])

@@ -24,6 +24,7 @@ from soundpost_plugins.covers.api import COVERS
 from soundpost_plugins.scanner.api import SCANNER, has_changed, library_lock, tag_id_of
 from soundpost_plugins.tags.api import on_file_retagged
 from soundpost_plugins.tags.settings import TagSettings
+from soundpost_plugins.tags.spellings import ALIASES
 from soundpost_plugins.tags.writing.drafts import Drafts, remove_drafts
 from soundpost_plugins.tags.writing.fields import tidy_lyrics, values_in
 from soundpost_plugins.tags.writing.pending import PendingWrite
@@ -131,16 +132,30 @@ class FileWriter:
             image = (
                 (await self._ctx.services.get(COVERS).read(song.cover))[0] if song.cover else b""
             )
+        if await in_thread(has_changed, copy) and not await self._is_the_same_song(copy):
+            return UNSCANNED
         legacy_encoding = self._ctx.settings.legacy_encoding
 
         def write() -> "Rewritten | FileWrite":
             from soundpost_plugins.tags.writing.rewrite import rewrite
 
-            if has_changed(copy):
-                return UNSCANNED  # by now it may be another song's
             return rewrite(path, values, image, self._drafts, legacy_encoding)
 
         return await in_thread(write)
+
+    async def _is_the_same_song(self, copy: Copy) -> bool:
+        """Whether a changed file has the audio and the names that the last scan found there."""
+
+        def read() -> tuple[str, str] | None:
+            from soundpost_plugins.tags import reading
+
+            tags = reading.read(str(copy.path), ALIASES, self._ctx.settings.legacy_encoding)
+            return (tags["audio_id"], tag_id_of(self._ctx, tags["values"])) if tags else None
+
+        known = await self._ctx.store.read(
+            lambda: library.copies().rows_among("id", [copy.id], ["audio_id", "tag_id"])
+        )
+        return any(audio for audio, _ in known) and await in_thread(read) in known
 
     async def _is_left_out(self, copy: Copy, song: Song) -> bool:
         """Whether the song goes on without a file that is in no music folder any more."""
