@@ -174,7 +174,7 @@ class Reading:
         found, tried = dict[int, None](), 0
         starts, width = [1], last
         while len(found) < most:
-            if tried == size and self.subject == "song" and (blocks := self._blocks_in_use()):
+            if tried == size and self.subject == "song" and (blocks := self._few_blocks(last)):
                 starts, width = blocks, counting.BLOCK  # the first try was too wide
             if tried * most > 3 * isqrt(most * width * len(starts)) * (len(found) + 1):
                 return None
@@ -184,11 +184,12 @@ class Reading:
             found.update(dict.fromkeys(id for id in ids if id in passing))
         return list(found)[:most]
 
-    def _blocks_in_use(self) -> list[int]:
-        """The first id of each block that has a song of the right class. A folder's are few."""
+    def _few_blocks(self, last: int) -> list[int]:
+        """The first id of each block that has a song of the right class, if most ids are none."""
         wider = evolve(self, tests=list(filter(counts.is_of_class, self.tests)), order=("id",))
-        stored = wider.stored()
-        return wider.keep("blocks", lambda: list(stored.blocks())) if stored else []
+        if not (stored := wider.stored()) or 2 * stored.count() > last:
+            return []
+        return wider.keep("blocks", lambda: list(stored.blocks()))
 
     def stamp(self, *, with_marks: bool = False) -> Stamp:
         statement, tokens = self.statement(self.tests), revisions.current()
