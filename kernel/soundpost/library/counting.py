@@ -152,7 +152,7 @@ def _recount() -> Counter[Cell]:
 
 def _count(subject: Counted, ids: Collection[int]) -> Counter[Cell]:
     cells = Counter[Cell]()
-    waiting = iter(ids)
+    waiting = iter(ids)  # peewee's `chunked` would pad even one id to the full size
     while part := list(islice(waiting, ROWS_AT_ONCE)):
         _COUNTERS[subject](part, cells)
     return cells
@@ -163,8 +163,8 @@ def _count_songs(ids: list[int], cells: Counter[Cell]) -> None:
     for row in sql_rows_in(_SONGS, ids):
         classes[row[:5]].append(row[5:])
     for of, songs in classes.items():
-        own, texts, years, first_years, durations, sizes, own_sizes = zip(*songs, strict=True)
-        for first, amount in Counter(id - id % BLOCK for id in own).items():
+        alike, texts, years, first_years, durations, sizes, own_sizes = zip(*songs, strict=True)
+        for first, amount in Counter(id - id % BLOCK for id in alike).items():
             cells["song", "blocks", str(first), "", *of] += amount
         _count_alike("song", of, texts, zip(years, first_years, strict=True), cells)
         # In whole microseconds, since a sum of floats depends on its order.

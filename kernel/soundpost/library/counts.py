@@ -62,7 +62,7 @@ class Counts:
 
     def blocks(self) -> dict[int, int]:
         """The first id of each block of ids that has songs, and how many it has."""
-        return {int(first): int(amount) for first, amount in self.amounts("blocks", ["key"])}
+        return {int(first): amount for first, amount in self.amounts("blocks", ["key"])}
 
     def blocks_before(self, place: int, *, down: bool) -> tuple[int, int]:
         """How many songs are in the blocks of ids before a place, and those blocks' last id."""

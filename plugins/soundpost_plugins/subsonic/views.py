@@ -116,10 +116,9 @@ def _rows(wanted: Wanted, every: Selection[Any], fields: list[str], window: slic
 
 
 def _song(row: Sequence[Any], likely_format: str, finds_covers: bool) -> Document:
-    id, title, track, duration, bit_rate, size, root, relative_path, span_start, cover_url = row[
-        :10
-    ]
-    added_at, tags, position, sort_name, starred_at, rating, plays, played_at = row[10:_FORMAT]
+    id, title, track, duration, bit_rate, size, root, relative_path, span_start = row[:9]
+    cover_url, added_at, tags, position, sort_name = row[9:14]
+    starred_at, rating, plays, played_at = row[14:_FORMAT]
     format, cover, shared = row[_FORMAT] or likely_format, row[_FORMAT + 1], row[_FORMAT + 2 :]
     if relative_path is not None:
         path = display_path(relative_path)
