@@ -99,9 +99,10 @@ async def test_a_vital_plugin_goes_off_only_after_a_warning(server, browser):
         assert (await server.call(f"GET /plugins/{name}"))["running"]
     await page.get_by_role("switch", name="admin").click()
     await page.get_by_role("button", name="Switch it off").click()
-    await expect(page.get_by_role("switch", name="admin")).not_to_be_checked()
+    way_back = page.get_by_role("main").get_by_text("soundpost plugins enable admin")
+    await expect(way_back).to_be_visible()  # the screen has gone with its plugin
     await page.reload()
-    await expect(page.get_by_text("soundpost plugins enable admin")).to_be_visible()
+    await expect(way_back).to_be_visible()
 
 
 class Recovering:
