@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from aiohttp import web
 
 from soundpost import Context, Identity, NotFound, Unauthorized, User
-from soundpost_plugins.auth import repository
+from soundpost_plugins.auth import jwts, repository
 from soundpost_plugins.auth.accounts import WRONG_PASSWORD
 from soundpost_plugins.auth.api import Tokens
 from soundpost_plugins.auth.repository import AccountRow, TokenRow
@@ -94,8 +94,6 @@ class Sessions:
 
 
 def _issue(account: AccountRow, client_id: str, client_info: str) -> Tokens:
-    import jwt
-
     now, signed = int(time.time()), {}
     for kind, lifetime in LIFETIMES.items():
         row = TokenRow.create(
@@ -108,7 +106,7 @@ def _issue(account: AccountRow, client_id: str, client_info: str) -> Tokens:
             expires_at=now + lifetime,
         )
         claims = {"client_id": client_id, "iat": now, "exp": now + lifetime, "jti": row.token_id}
-        signed[kind] = jwt.encode(claims, account.signing_key, "HS256")
+        signed[kind] = jwts.signed(claims, account.signing_key)
     media = _media_token(account, client_id)
     return Tokens(signed["access"], signed["refresh"], media, LIFETIMES["access"], "Bearer")
 
@@ -130,22 +128,13 @@ def _holder(token: str) -> _Holder:
 
 
 def _verify(token: str, kind: str) -> tuple[AccountRow, TokenRow]:
-    import jwt
-
-    refusal = Unauthorized(f"This is not a valid {kind} token, or it has expired or been revoked")
-    if not token.isascii():
-        raise refusal
-    try:
-        # Its row says whose key has to fit.
-        token_id = str(jwt.decode(token, options={"verify_signature": False}).get("jti"))
-        row = repository.token(token_id, kind) if token_id.isalnum() else None
-        if not (row and (account := repository.account(row.user_id))):
-            raise refusal
-        # A NAS may boot with its clock behind, which must not make every token "not yet issued".
-        options: Any = {"require": ["exp"], "verify_iat": False}
-        jwt.decode(token, account.signing_key, ["HS256"], options)
-    except jwt.ExpiredSignatureError:
-        raise Unauthorized(f"The {kind} token has expired") from None
-    except (jwt.InvalidTokenError, RecursionError):
-        raise refusal from None
+    claims = jwts.unverified_claims(token) if token.isascii() else {}
+    token_id = str(claims.get("jti", ""))  # its row says whose key has to fit
+    row = repository.token(token_id, kind) if token_id.isalnum() else None
+    account = repository.account(row.user_id) if row else None
+    if not (row and account and jwts.is_signed_with(token, account.signing_key)):
+        raise Unauthorized(f"This is not a valid {kind} token, or it has expired or been revoked")
+    # `iat` is not checked, since a NAS may boot with its clock behind.
+    if claims.get("exp", 0) <= time.time():
+        raise Unauthorized(f"The {kind} token has expired")
     return account, row

@@ -4,8 +4,11 @@ from datetime import datetime
 
 import jwt
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from soundpost.testing import until
+from soundpost_plugins.auth import jwts
 from soundpost_plugins.auth.repository import AccountRow, TokenRow
 
 DAY = 24 * 3600
@@ -49,6 +52,18 @@ async def test_login_gives_jwts_for_7_and_30_days(server, pair, accepts):
         assert found.keys() == {"client_id", "exp", "iat", "jti"}
         assert found["exp"] - found["iat"] == days * DAY
     assert await accepts(server, pair["access_token"])
+
+
+async def test_another_library_finds_their_signatures_right(server, pair):
+    key = (await server.ctx.store.read(AccountRow.get)).signing_key
+    assert jwt.decode(pair["access_token"], key, ["HS256"]) == claims(pair["access_token"])
+
+
+@given(st.lists(st.text() | st.sampled_from(["e30", "W10", "bnVsbA", "=", "_w"]), max_size=4))
+def test_any_text_is_read_as_claims_and_fits_no_key(parts):
+    token = ".".join(parts)
+    assert isinstance(jwts.unverified_claims(token), dict)
+    assert not jwts.is_signed_with(token, "k" * 48)
 
 
 async def test_neither_kind_of_token_passes_for_the_other(server, pair, accepts):
