@@ -1,6 +1,7 @@
 """The scanner's queries."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from operator import itemgetter
@@ -119,7 +120,8 @@ def present_with(column: str, values: Iterable[Any]) -> list[Stored]:
 
 def known_folders() -> dict[str, KnownFolder]:
     """Every folder that has files, missing ones included."""
-    scanned = {path: rest for path, *rest in raw_rows(FolderRow.select())}
+    # Nearly all were read by the same rules.
+    scanned = {path: (signed, sys.intern(by)) for path, signed, by in raw_rows(FolderRow.select())}
     present: Counter[bytes] = Counter()
     for folder, missing, count in FILES.totals(("count", "id"), by=["folder", "missing"]):
         present[folder] += 0 if missing else count

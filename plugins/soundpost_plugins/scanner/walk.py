@@ -63,6 +63,7 @@ class Directory(NamedTuple):
     real_path: str
     name: str
     cover_above: File | None = None
+    device_above: int | None = None
 
 
 class Walk:
@@ -78,7 +79,6 @@ class Walk:
         self.artist_pictures: dict[str, File] = {}  # by directory
         self.unplayable: dict[str, str] = {}  # files, each with its extension
         self.mount_points: list[str] = []
-        self._devices: dict[str, int] = {}
         self._scope = {self._album_folder(path) for path in scope}
         self._on_the_way = {parent for path in self._scope for parent in _parents(path)}
 
@@ -119,11 +119,12 @@ class Walk:
         if directory.real_path in self._seen or self._layout.skips_path(directory.path):
             return []
         self._seen.add(directory.real_path)
+        device = None
         with suppress(OSError):  # listing it says why
-            device = self._devices[directory.path] = os.stat(directory.path).st_dev
-            if device != self._devices.get(os.path.dirname(directory.path), device):
+            device = os.stat(directory.path).st_dev
+            if directory.device_above not in (None, device):
                 self.mount_points.append(directory.path)
-        return self._list(directory, folder)
+        return [child._replace(device_above=device) for child in self._list(directory, folder)]
 
     def _list(self, directory: Directory, folder: Folder | None) -> list[Directory]:
         try:

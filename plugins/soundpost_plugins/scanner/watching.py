@@ -1,8 +1,10 @@
 """Watching one music folder, through its comings and goings."""
 
+import ast
 import asyncio
-import json
+import importlib.metadata
 import os
+import platform
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,9 +18,10 @@ CHECK_SECONDS = 1.0  # how often to see whether the folder is still there, or is
 FIRST_RETRY_SECONDS = 30.0
 LAST_RETRY_SECONDS = 3600.0
 POLL_SECONDS = 60.0
-LONGEST_REPORT = 2**30
+LONGEST_REPORT = 2**23
 # By its path, since importing this package would bring in the whole kernel.
-WATCH_COMMAND = [sys.executable, "-P", str(Path(__file__).with_name("watch_process.py"))]
+WATCH_COMMAND = [sys.executable, "-P", "-S", str(Path(__file__).with_name("watch_process.py"))]
+WATCHFILES_DIR = str(importlib.metadata.distribution("watchfiles").locate_file("watchfiles"))
 
 
 class Watcher:
@@ -29,7 +32,7 @@ class Watcher:
         self._root = root
         self._on_changes = on_changes
         self._has_missed = False
-        self._must_poll = False
+        self._must_poll = "microsoft-standard" in platform.release().lower()  # WSL misses changes
         self._warning = ""
 
     async def run(self) -> None:
@@ -41,7 +44,7 @@ class Watcher:
                     await self._watch(identity)
                 else:
                     self._warn("it is absent")
-            except (OSError, ValueError) as error:  # the second if its output is no JSON
+            except (OSError, SyntaxError) as error:  # the second if its output is garbled
                 if "Unable to decode path" in str(error) and not self._must_poll:
                     # Merely reading such a file breaks a watch, whereas a poll sees only changes.
                     self._must_poll = True
@@ -54,7 +57,8 @@ class Watcher:
 
     async def _watch(self, identity: tuple[int, int]) -> None:
         """Return when the folder is no longer the same one."""
-        command = [*WATCH_COMMAND, self._root, str(POLL_SECONDS), *["--poll"] * self._must_poll]
+        polling = [str(POLL_SECONDS)] if self._must_poll else []
+        command = [*WATCH_COMMAND, self._root, WATCHFILES_DIR, *polling]
         async with child_process(command, longest_line=LONGEST_REPORT) as (reports, _):
             has_begun = False
             while True:
@@ -89,12 +93,13 @@ async def _next_report(reports: asyncio.StreamReader) -> list[tuple[str, str]] |
     """Some changes, or why there will be no more, or None after a while without either."""
     try:
         async with asyncio.timeout(CHECK_SECONDS):
-            report = json.loads(await reports.readuntil())
+            line = await reports.readuntil()
     except TimeoutError:
         return None
     except asyncio.IncompleteReadError:
         return "its watcher was killed"
-    return report if isinstance(report, str) else [(kind, path) for kind, path in report]
+    report: list[tuple[str, str]] | str = ast.literal_eval(line.decode())
+    return report
 
 
 def _identity(folder: str) -> tuple[int, int] | None:

@@ -50,10 +50,10 @@ async def lists(server, *names):
 
 
 FULL_TABLE = """
-import runpy, sys, watchfiles
+import runpy, sys, types
 def full(*_paths, **_options):
     raise OSError("OS file watch limit reached. (MaxFilesWatch)")
-watchfiles.watch = full
+sys.modules["_rust_notify"] = types.SimpleNamespace(RustNotify=full)
 runpy.run_path(sys.argv.pop(1), run_name="__main__")
 """
 
@@ -149,8 +149,8 @@ async def test_names_that_are_not_utf8_do_not_end_watching(watch, music, monkeyp
     await lists(server, "a.mp3", "b.mp3")
 
 
-async def test_where_watchfiles_polls_by_itself_it_is_rare(watch, music, monkeypatch, scopes):
-    monkeypatch.setenv("WATCHFILES_FORCE_POLLING", "1")
+async def test_under_wsl_it_polls_and_does_so_rarely(watch, music, monkeypatch, scopes):
+    monkeypatch.setattr("platform.release", lambda: "5.15.167.4-microsoft-standard-WSL2")
     await watch()
     make_audio(music / "A/a.mp3")
     with pytest.raises(TimeoutError):
