@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from soundpost.database import Database
 from soundpost.database.copying import copy_tables
 from soundpost.database.priority import AFTER_A_LOOKUP, Batches, WorkGate
+from soundpost.database.reads import in_snapshot, outside_snapshot
 from soundpost.errors import Invalid, Unavailable
 from soundpost.files import explain
 from soundpost.migrations import Migration, migrate
@@ -44,6 +45,7 @@ class Store:
         self._slow_reader = Batches(self._thread("slow", self.lulls), between_long_reads)
         self._copier = Batches(self._thread("copy", between_long_reads, self.lulls))
         self._writer = Batches(self._thread("write", self.lulls))
+        self._threads = self._finder, self._reader, self._slow_reader, self._copier, self._writer
         self._watchers: dict[str, list[Watcher]] = defaultdict(list)
         self._revisions: dict[str, int] = {}
         self._untold: set[str] = set()
@@ -52,15 +54,15 @@ class Store:
     async def read(self, function: Callable[[], T], *, slow: bool = False) -> T:
         """Read from one snapshot. Pass `slow` for a long read, so that short ones need not wait."""
         reader = self._slow_reader if slow else self._reader
-        return await self._run(reader, self._snapshot_read, function)
+        return await self._run(reader, in_snapshot, function)
 
     async def read_all(self, function: Callable[[], T]) -> T:
         """Read from one snapshot for minutes, as a backup does. No other kind of read waits."""
-        return await self._run(self._copier, self._snapshot_read, function)
+        return await self._run(self._copier, in_snapshot, function)
 
     async def look_up(self, function: Callable[[], T]) -> T:
         """Read a few rows by their keys, on a thread where no search or list can come first."""
-        return await self._run(self._finder, self._snapshot_read, function)
+        return await self._run(self._finder, in_snapshot, function)
 
     def in_pieces(self, keys: Sequence[K], load: Callable[[Sequence[K]], list[T]]) -> Iterable[T]:
         """Inside a read, make a list for a reply. A long one is loaded as the reply is sent."""
@@ -86,7 +88,8 @@ class Store:
         if self.path is None:
             raise Invalid("The database is PostgreSQL, so copy it with pg_dump")
         target.touch(mode=0o600, exist_ok=False)
-        await self._run(self._copier, self._database.execute_sql, "VACUUM INTO ?", [str(target)])
+        vacuum = partial(self._database.execute_sql, "VACUUM INTO ?", [str(target)])
+        await self._run(self._copier, outside_snapshot, vacuum)
 
     def try_lock(self, name: str) -> Callable[[], None] | None:
         """Take a lock that all users of this database share. Return what releases it, or None."""
@@ -103,11 +106,6 @@ class Store:
             current.database, current.gates = self._database, gives_way_at
 
         return ThreadPoolExecutor(1, f"store-{name}", enter)
-
-    def _snapshot_read(self, function: Callable[[], T]) -> T:
-        current.answers = {}
-        with self._database.reading():
-            return function()
 
     def _counted_write(self, function: Callable[[], T]) -> T:
         try:
@@ -166,7 +164,11 @@ class Store:
         untold, self._untold = self._untold, set()
         return [*changed, *untold.difference(changed)]
 
+    async def drop_cached_pages(self) -> None:
+        for calls in self._threads:
+            await self._run(calls, outside_snapshot, self._database.drop_cached_pages)
+
     async def close(self) -> None:
-        for calls in (self._finder, self._reader, self._slow_reader, self._copier, self._writer):
-            await self._run(calls, self._database.close)
+        for calls in self._threads:
+            await self._run(calls, outside_snapshot, self._database.close)
             calls.thread.shutdown()

@@ -15,7 +15,8 @@ MANY_VALUES = 500
 class _Current(threading.local):
     database: Any = None
     gates: Sequence[Any] = ()  # only the threads for writes and long reads have them
-    answers: dict[str, Any] | None = None  # of `sql_value`, in the read that is under way
+    snapshot: Any = None  # the transaction of the reads that are under way
+    answers: dict[str, Any] | None = None  # of `sql_value`, in that snapshot
 
 
 current = _Current()
@@ -145,7 +146,7 @@ def sql_rows(sql: str, *values: Any) -> list[Any]:
 
 
 def sql_value(sql: str) -> Any:
-    """The one value that some SQL gives. A read asks only once, since its snapshot stays."""
+    """The one value that some SQL gives. It is asked only once in a snapshot."""
     answers = {} if current.answers is None else current.answers
     if sql not in answers:
         answers[sql] = sql_rows(sql)[0][0]

@@ -18,6 +18,7 @@ Inbox = SimpleQueue[tuple[Future[Any], Callable[[], Any]]]
 ENTRIES_AT_ONCE = 8  # of one folder
 MOST_IDLE = 8  # threads, since starting one costs more than most calls do
 PATIENCE = 0.003  # seconds after which calls no longer wait for the one before them
+MOMENT = 0.001  # seconds in which most calls end
 
 _idle: list[Inbox] = []
 
@@ -47,6 +48,13 @@ def _call(outcome: Future[T], function: Callable[[], T]) -> None:
             outcome.set_result(function())
         except BaseException as error:
             outcome.set_exception(error)
+
+
+def ends_in_a_moment(work: Future[Any]) -> bool:
+    """Hold the event loop for that long. If it went on, the two would only fight over the GIL."""
+    with suppress(TimeoutError):
+        work.exception(MOMENT)
+    return work.done()
 
 
 class Batch:
@@ -117,25 +125,30 @@ def start_in_thread(
     return _gathering[loop].add(partial(function, *args, **kwargs))
 
 
-def _send(loop: asyncio.AbstractEventLoop, batch: Batch) -> None:
+def _send(loop: asyncio.AbstractEventLoop, batch: Batch, *, may_wait: bool = True) -> None:
     """The calls of one turn of the loop share a thread, unless one of them is slow."""
 
-    def run() -> None:
-        batch.run()
+    def answer_on_loop(_running: Future[None]) -> None:
         with suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(batch.answer)
 
     def spread() -> None:
         while (one := batch.take(1)).waiting:
-            _send(loop, one)
+            _send(loop, one, may_wait=False)
         batch.answer()
 
-    if len(batch.waiting) > 1:
-        loop.call_later(PATIENCE, spread)
+    are_several = len(batch.waiting) > 1
     try:
-        in_own_thread(run)
+        running = in_own_thread(batch.run)
     except RuntimeError as error:
         batch.fail(error)
+        return
+    if may_wait and ends_in_a_moment(running):
+        batch.answer()
+        return
+    running.add_done_callback(answer_on_loop)
+    if are_several:
+        loop.call_later(PATIENCE, spread)
 
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

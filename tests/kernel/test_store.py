@@ -5,7 +5,7 @@ from functools import partial
 import peewee
 import pytest
 
-from soundpost import Invalid, PathField, Table, Unavailable, raw_rows, raw_rows_in
+from soundpost import Invalid, PathField, Table, Unavailable, raw_rows, raw_rows_in, sql_rows
 from soundpost.database import database_at
 from soundpost.testing import until
 
@@ -205,3 +205,26 @@ async def test_a_write_is_answered_while_the_next_of_its_batch_goes_on(store):
         assert not write.done()
         gate.set()
         assert await asyncio.wait_for(write, 30)
+
+
+async def test_a_read_that_fails_spoils_none_that_went_with_it(store):
+    await store.write(Tally.create)
+    reads = count, partial(sql_rows, "SELECT nothing FROM nowhere"), count
+    before, failure, after = await asyncio.gather(*map(store.read, reads), return_exceptions=True)
+    assert (before, type(failure), after) == (1, Unavailable, 1)
+
+
+async def test_a_read_sees_the_writes_before_it_however_busy_its_thread_is(store):
+    async def write_and_read():
+        for _ in range(30):
+            row = await store.write(Tally.create)
+            assert await store.read(Tally.select().where(Tally.id == row.id).exists)
+
+    async def read_on():
+        while True:
+            await store.read(count)
+
+    readers = [asyncio.create_task(read_on()) for _ in range(20)]
+    await asyncio.gather(*(write_and_read() for _ in range(4)))
+    for reader in readers:
+        reader.cancel()

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import linecache
 import logging
 import os
 import signal
@@ -14,6 +15,7 @@ from typing import Any, TypeVar
 import click
 
 from soundpost.errors import SoundpostError
+from soundpost.heap import return_large_blocks
 from soundpost.kernel import Kernel
 from soundpost.redact import RedactingFormatter
 from soundpost_launcher.arguments import data_dir_from
@@ -74,7 +76,9 @@ def run(work: Callable[[Kernel], Awaitable[T]], *, log_level: int, **options: An
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         async with _ctrl_c_at_prompts(task), kernel:
             # What is loaded by now stays, so the collector need not walk it again and again.
+            linecache.clearcache()  # attrs leaves the source of each method that it writes there
             gc.freeze()
+            return_large_blocks()
             sys.setswitchinterval(GIL_TURN)
             _warn_of_another_database(kernel)
             return await work(kernel)

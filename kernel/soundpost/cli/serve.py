@@ -12,6 +12,7 @@ from aiohttp import web
 from soundpost.cli import launcher
 from soundpost.cli.frame import Command, run
 from soundpost.errors import Conflict, Unavailable
+from soundpost.heap import shrink_when_quiet
 from soundpost.kernel import Kernel
 from soundpost.protocols.library import MUSIC_FOLDERS
 from soundpost.web.connections import allow_many_connections
@@ -57,6 +58,7 @@ def serve(
             address = f"http://{shown}:{runner.addresses[0][1]}{kernel.router.base_path}"
             click.echo(f"Soundpost is listening on {address} (data in {kernel.data_dir})")
             kernel.jobs.spawn(launcher.report_health(kernel))
+            kernel.jobs.spawn(shrink_when_quiet(kernel.store))
             undo.callback(kernel.jobs.spawn(kernel.server.publish(kernel.plugins.status)).cancel)
             if reload:
                 kernel.jobs.spawn(kernel.plugins.follow_edits())

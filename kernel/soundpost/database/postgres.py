@@ -75,6 +75,9 @@ class Postgres(peewee.PostgresqlDatabase):
 
     migrating = writing
 
+    def drop_cached_pages(self) -> None:
+        """They are in PostgreSQL's own processes."""
+
     def try_lock(self, name: str) -> Callable[[], None] | None:
         """The lock has a connection of its own, and ends with that."""
         try:

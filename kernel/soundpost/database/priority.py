@@ -10,7 +10,8 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from typing import TypeVar
 
-from soundpost.threads import Batch
+from soundpost.database.reads import end_snapshot
+from soundpost.threads import Batch, ends_in_a_moment
 
 T = TypeVar("T")
 LONGEST_PAUSE = 0.05
@@ -81,16 +82,23 @@ class Batches:
     async def _run_batches(self) -> None:
         loop = asyncio.get_running_loop()
         while (batch := self._next.take(LARGEST_BATCH)).waiting:
-            if len(batch.waiting) > 1:
-                loop.call_later(LONGEST_HOLD, _answer_meanwhile, batch)
             try:
-                await loop.run_in_executor(self.thread, batch.run)
+                running = self.thread.submit(_run, batch)
             except RuntimeError as error:  # the thread has been shut down
                 batch.fail(error)
+                continue
+            if not ends_in_a_moment(running):
+                loop.call_later(LONGEST_HOLD, _answer_meanwhile, batch)
+                await asyncio.wrap_future(running)
             batch.answer()
             await asyncio.sleep(0)  # the callers go on before the thread does
         if self._gate:
             self._gate.open(self._linger)
+
+
+def _run(batch: Batch) -> None:
+    batch.run()
+    end_snapshot()
 
 
 def _answer_meanwhile(batch: Batch) -> None:

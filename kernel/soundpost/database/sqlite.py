@@ -9,10 +9,10 @@ import peewee
 from soundpost.files import try_lock
 
 BUSY_TIMEOUT = 30
-WRITERS_CACHE_KIB = 16_000  # a scan's batch touches pages all over each index
 PRAGMAS = {
     "journal_mode": "wal",
     "synchronous": "normal",
+    "cache_size": -16_000,  # KiB, since a scan or a list touches pages all over each index
     "foreign_keys": 1,
     "temp_store": "memory",
     "wal_autocheckpoint": 4000,
@@ -32,7 +32,6 @@ class Sqlite(peewee.SqliteDatabase):
         return self.atomic("DEFERRED")
 
     def writing(self) -> AbstractContextManager[Any]:
-        self.pragma("cache_size", -WRITERS_CACHE_KIB)
         return self.atomic("IMMEDIATE")
 
     @contextmanager
@@ -44,6 +43,10 @@ class Sqlite(peewee.SqliteDatabase):
                 yield
         finally:
             self.pragma("foreign_keys", 1)
+
+    def drop_cached_pages(self) -> None:
+        if not self.is_closed():
+            self.pragma("shrink_memory")
 
     def try_lock(self, name: str) -> Callable[[], None] | None:
         return try_lock(self.path.with_name(f"{self.path.name}-locks") / name)

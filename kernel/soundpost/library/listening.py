@@ -199,7 +199,8 @@ def requeue(ids: Collection[int], song_id: int) -> None:
 def _ids_now(viewer: Viewer, ids: Sequence[int], *, with_missing: bool) -> dict[int, int]:
     """What each id of a song that the viewer sees stands for today."""
     songs = query.songs(viewer).with_missing() if with_missing else query.songs(viewer)
-    seen, merged = {id for (id,) in songs.rows_of(set(ids), ["id"])}, query.merged_ids(set(ids))
+    seen = {id for (id,) in songs.rows_of(set(ids), ["id"])}
+    merged = query.merged_ids(set(ids) - seen)
     return {id: merged.get(id, id) for id in ids if merged.get(id, id) in seen}
 
 

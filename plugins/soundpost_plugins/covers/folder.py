@@ -7,11 +7,12 @@ The folder may also have served another database: a newer one, or one that is se
 database removes only the images that it wrote itself, and that no other has used since.
 """
 
+import glob
 import hashlib
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -93,8 +94,10 @@ class CoverFolder:
     def thumbnail_path(self, name: str, width: int) -> str:
         return f"{self.root}/thumbnails/{name[:2]}/{name}.{width}.jpg"
 
-    def names(self) -> set[str]:
-        return {file.name for file in self.root.glob("??/??/*") if _NAME.fullmatch(file.name)}
+    def names(self) -> Iterator[str]:
+        """It reads the disk as it goes."""
+        names = map(os.path.basename, glob.iglob("??/??/*", root_dir=self.root))
+        return filter(_NAME.fullmatch, names)
 
     def adopt(self, names: set[str]) -> None:
         """Take over images that are in use, but were saved before there was a record of them."""

@@ -1,21 +1,9 @@
 """Checking images. Pillow is imported on first use, as it slows every start."""
 
-import ctypes
 import io
-import sys
-from contextlib import suppress
 
 from soundpost import Invalid, TooLarge
 from soundpost_plugins.covers.formats import EXTENSIONS, LARGEST_IMAGE, MOST_PIXELS
-
-
-def return_freed_memory() -> None:
-    """Left to itself, glibc keeps freed blocks of up to 32 MiB, in each thread that had one."""
-    trim_threshold, mmap_threshold = -1, -3
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # musl has no such function, and no need of it
-            ctypes.CDLL(None).mallopt(mmap_threshold, 2 * 2**20)
-            ctypes.CDLL(None).mallopt(trim_threshold, 4 * 2**20)
 
 
 def extension_of(image: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
 import click
@@ -10,7 +11,6 @@ from aiohttp import web
 from soundpost import Context, Identity, Unavailable, command, display_path, hookimpl, route
 from soundpost_plugins.covers.api import COVERS
 from soundpost_plugins.covers.folder import CoverFolder, Hold, KnownImage, in_use, known_images
-from soundpost_plugins.covers.images import return_freed_memory
 from soundpost_plugins.covers.service import CoverService
 from soundpost_plugins.covers.settings import CoverSettings
 
@@ -34,10 +34,6 @@ class Covers:
         ctx.offer(COVERS, self.covers)
 
     @hookimpl
-    async def start(self) -> None:
-        return_freed_memory()
-
-    @hookimpl
     async def on_scan_finished(self, changed: bool) -> list[str]:
         if changed or self._warnings:
             await self._sweep()
@@ -57,14 +53,15 @@ class Covers:
             await self._untidy.wait()
 
     async def _sweep(self) -> None:
-        store, stored = self.ctx.store, await asyncio.to_thread(self.folder.names)
+        store = self.ctx.store
         used, known = await store.read(lambda: (in_use(), known_images()), slow=True)
-        if unrecorded := (stored & used) - known.keys():
+        foreign = await asyncio.to_thread(set, filterfalse(known.__contains__, self.folder.names()))
+        if unrecorded := foreign & used:
             await store.write(lambda: self.folder.adopt(unrecorded))
         if unused := {name for name, ours in known.items() if ours is not None} - used:
             await store.write(lambda: self.folder.remove_unused(unused))
             self.covers.recent.clear()
-        if unknown := stored - used - known.keys():
+        if unknown := foreign - used:
             # Behind any write that has saved them and is about to say so.
             unknown -= (await store.write(known_images)).keys()
         warnings = [_warning(len(unknown), self.folder.root, store.label)] if unknown else []
@@ -75,7 +72,7 @@ class Covers:
     @command("covers clean")
     async def clean(self) -> None:
         """Delete every cover that this database does not use, even another database's uploads."""
-        stored = await asyncio.to_thread(self.folder.names)
+        stored = await asyncio.to_thread(set, self.folder.names())
         removed = await self.ctx.store.write(
             lambda: self.folder.remove_unused(stored, whoever_wrote=True)
         )
