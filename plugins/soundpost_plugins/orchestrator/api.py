@@ -7,6 +7,7 @@ import attrs
 
 from soundpost import Candidate, Context, NewRemoteSong, Service, Song, User
 from soundpost_plugins.orchestrator import matching
+from soundpost_plugins.orchestrator.matching import version_marks as version_marks
 from soundpost_plugins.orchestrator.settings import OrchestratorSettings
 from soundpost_plugins.orchestrator.shortlist import recording
 

@@ -68,6 +68,31 @@ async def test_files_that_are_converted_before_the_old_go(
     assert now == ids if follows else now.isdisjoint(ids)
 
 
+@pytest.mark.parametrize(
+    ("folder", "tags", "follows"),
+    [
+        ("Band/Album/converted", {}, True),
+        ("Band/Album (Instrumental)", {}, False),
+        ("Karaoke/Album", {}, False),
+        ("Band/伴奏", {}, False),
+        ("FLAC", {"albumversion": "Mono"}, False),
+    ],
+    ids=range(5),
+)
+async def test_an_album_does_not_follow_another_version_with_its_names(
+    serve_music, music, folder, tags, follows
+):
+    album(old := music / "Band/Album")
+    ids = set((await column(server := await serve_music(), "id")).values())
+    album(music / folder, "flac", seed=4, **tags)
+    await server.scan()
+    for path in old.glob("*.mp3"):
+        path.unlink()
+    await server.scan()
+    now = set((await column(server, "id")).values())
+    assert now == ids if follows else now.isdisjoint(ids)
+
+
 async def test_a_folder_that_is_left_empty_holds_nothing_up(serve_music, music, tmp_path):
     album(music / "Band/Album")
     ids = await column(server := await serve_music(), "id")
@@ -126,6 +151,7 @@ async def test_a_single_song_follows_its_conversion(serve_music, music, old, tag
         ("Old/Ebb.flac", SINGLE, "Karaoke/Ebb.mp3", {"version": "Karaoke"}),
         ("Old/Ebb.flac", SINGLE, "Old/Instrumental/Ebb.mp3", {}),
         ("Old/Album (mono)/Ebb.flac", SINGLE, "Old/Album/Ebb.mp3", {}),
+        ("Old/Ebb.flac", SINGLE, "Demos/Ebb.mp3", {}),
         ("Old/a.flac", SINGLE, "New/a.flac", {}),
         ("Old/a.wav", {}, "New/a.mp3", {}),
         ("Old/track01.flac", NAMELESS, "New/track01.mp3", {}),

@@ -31,3 +31,10 @@ def search_text(wanted: Recording) -> str:
 
 
 __all__ = ["Comparison", "Recording", "Verdict", "compare", "rank", "search_text"]
+
+
+def version_marks(text: str) -> set[str]:
+    """The kinds of version that a text mentions, such as `live` or `instrumental`."""
+    from soundpost_plugins.orchestrator.matching import versions
+
+    return versions.marks(text)
