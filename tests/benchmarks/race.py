@@ -17,6 +17,7 @@ from race_calls import CONNECTIONS, Contestant, calls
 
 PEER = "the peer"
 IDLE = 0.03  # of one core
+REST = 10  # seconds, in which an idle server gives back what its start needed
 NO_OUTSIDE_SERVICES = {
     "ND_ENABLEEXTERNALSERVICES": "false",
     "ND_ENABLEINSIGHTSCOLLECTOR": "false",
@@ -183,6 +184,7 @@ def race(folder, tracks, runs, options):
             copy = shutil.copytree(data, scratch / f"raced-{data.name}")
             servers.append(stack.enter_context(start(copy, music)))
             come_to_rest(servers[-1], tracks)
+        time.sleep(REST)
         servers += others
         show_memory("Memory at rest", servers)
         show("Rescan", "s", *peers.medians(runs, *(partial(rescan, s, tracks) for s in servers)))

@@ -12,6 +12,7 @@ NAMES = """
     scan scale million streaming listeners startup reloading
     remote subsonic race household duplicates migration
     play_next holdups moving_in""".split()
+NEEDS = {"scan": "mpd", "streaming": "wrk", "subsonic": "wrk", "race": "wrk"}
 
 
 def main():
@@ -25,11 +26,12 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"there is no benchmark {unknown.pop()}")
-    if absent := [program for program in ("mpd", "wrk") if not shutil.which(program)]:
+    names = options.names or NAMES
+    if absent := [NEEDS[name] for name in names if name in NEEDS and not shutil.which(NEEDS[name])]:
         parser.error(f"{absent[0]} is not on the PATH")
     with tempfile.TemporaryDirectory() as scratch:
         (folder := options.keep or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        for name in options.names or NAMES:
+        for name in names:
             further = [options] if name == "race" else []
             importlib.import_module(name).run(folder, options.runs, *further)
 
