@@ -5,6 +5,7 @@ import pickle
 import time
 import zlib
 from collections.abc import Awaitable, Iterable, Iterator
+from functools import partial
 from typing import TypeVar
 
 from peewee import chunked
@@ -71,7 +72,9 @@ class Pipeline:
         self.roots_with_audio: set[str] = set()
 
     async def run(self, walk: Walk) -> None:
-        self._known = await self._ctx.store.read(repository.known_folders, slow=True)
+        self._known = await self._ctx.store.read(
+            partial(repository.known_folders, walk.scope), slow=True
+        )
         try:
             async with asyncio.TaskGroup() as stages:
                 stages.create_task(self._list(walk))
@@ -102,7 +105,7 @@ class Pipeline:
                 else:
                     changed.append((folder, signature))
             for some in _in_groups(changed):
-                self._changed.put_nowait(zlib.compress(pickle.dumps(some), 1))
+                self._changed.put_nowait(await in_thread(_packed, some))
         self.vanished = await in_thread(sorted, filter(walk.covers, unseen))
         self._job.step = "importing"
         self._changed.put_nowait(None)
@@ -118,8 +121,7 @@ class Pipeline:
 
     async def _read(self, tasks: asyncio.TaskGroup) -> None:
         while packed := await self._changed.get():
-            folders: list[tuple[Folder, str]] = pickle.loads(zlib.decompress(packed))
-            plans = [await self._plan(*each) for each in folders]
+            plans = [await self._plan(*each) for each in await in_thread(_unpacked, packed)]
             if pictured := [visit for visit, _ in plans if visit.folder.covers]:
                 for visit, problem in await in_thread(read_pictures, pictured):
                     self._warn(visit, problem)
@@ -261,3 +263,11 @@ def _in_groups(folders: list[tuple[Folder, str]]) -> Iterator[list[tuple[Folder,
     for some in chunked(folders, FOLDERS_AT_ONCE):
         size = sum(file.size for folder, _ in some for file in folder.covers.values())
         yield from chunked(some, 1 if size > BATCH_PICTURE_BYTES else len(some))
+
+
+def _packed(folders: list[tuple[Folder, str]]) -> bytes:
+    return zlib.compress(pickle.dumps(folders), 1)
+
+
+def _unpacked(packed: bytes) -> list[tuple[Folder, str]]:
+    return list(pickle.loads(zlib.decompress(packed)))

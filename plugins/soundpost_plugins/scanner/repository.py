@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 from peewee import TextField, chunked
 
-from soundpost import PathField, Table, library, raw_rows, raw_rows_in
+from soundpost import PathField, Table, library, raw_rows_in
 from soundpost.library import FIELDS, Copy, Selection, Where
 
 FILES = library.copies().with_missing().where(Where("folder", "is_set"))
@@ -118,13 +117,23 @@ def present_with(column: str, values: Iterable[Any]) -> list[Stored]:
     return copies_with(column, set(filter(None, values)), own)
 
 
-def known_folders() -> dict[str, KnownFolder]:
-    """Every folder that has files, missing ones included."""
+def _files_below(path: str) -> Selection[Copy]:
+    """Those of a folder, at any depth."""
+    start = os.fsencode(os.path.join(path, ""))
+    past_last = start[:-1] + bytes([start[-1] + 1])
+    below = Where("folder", "at_least", start) & Where("folder", "below", past_last)
+    return FILES.where(Where("folder", "is", os.fsencode(path)) | below)
+
+
+def known_folders(scope: Collection[str]) -> dict[str, KnownFolder]:
+    """Every folder that has files, missing ones included, within `scope` if there is one."""
+    present: dict[bytes, int] = {}
+    for files in list(map(_files_below, scope)) or [FILES]:
+        for folder, missing, count in files.totals(("count", "id"), by=["folder", "missing"]):
+            present[folder] = present.get(folder, 0) if missing else count
+    rows = raw_rows_in(FolderRow.select(), FolderRow.path, present)
     # Nearly all were read by the same rules.
-    scanned = {path: (signed, sys.intern(by)) for path, signed, by in raw_rows(FolderRow.select())}
-    present: Counter[bytes] = Counter()
-    for folder, missing, count in FILES.totals(("count", "id"), by=["folder", "missing"]):
-        present[folder] += 0 if missing else count
+    scanned = {path: (signature, sys.intern(readers)) for path, signature, readers in rows}
     known = {}
     for folder, count in present.items():
         signature, readers = scanned.get(folder, ("", None))
@@ -209,13 +218,7 @@ def files_with(column: str, values: Iterable[Any], last_id: int) -> list[Stored]
 
 def with_songs(paths: Iterable[str]) -> list[str]:
     """Those of the paths that are folders with songs, at any depth."""
-
-    def has_songs(path: bytes) -> bool:
-        first, past_last = path + os.sep.encode(), path + bytes([ord(os.sep) + 1])
-        below = Where("folder", "at_least", first) & Where("folder", "below", past_last)
-        return bool(FILES.where(Where("folder", "is", path) | below).count())
-
-    return [path for path in paths if has_songs(os.fsencode(path))]
+    return [path for path in paths if _files_below(path).count()]
 
 
 def own_copies(song_ids: Iterable[int]) -> list[tuple[int, int]]:

@@ -79,8 +79,8 @@ class Walk:
         self.artist_pictures: dict[str, File] = {}  # by directory
         self.unplayable: dict[str, str] = {}  # files, each with its extension
         self.mount_points: list[str] = []
-        self._scope = {self._album_folder(path) for path in scope}
-        self._on_the_way = {parent for path in self._scope for parent in _parents(path)}
+        self.scope = {self._album_folder(path) for path in scope}
+        self._on_the_way = {parent for path in self.scope for parent in _parents(path)}
 
     def _album_folder(self, path: str) -> str:
         parent, name = os.path.split(path)
@@ -88,7 +88,7 @@ class Walk:
         return parent if is_part and path not in self._layout.roots else path
 
     def covers(self, path: str) -> bool:
-        return not self._scope or not self._scope.isdisjoint([path, *_parents(path)])
+        return not self.scope or not self.scope.isdisjoint([path, *_parents(path)])
 
     def __iter__(self) -> Iterator[Folder]:
         roots = zip(self._layout.roots, self._layout.real_roots, strict=True)

@@ -15,9 +15,8 @@ from soundpost import (
     hookspecs,
     library,
     on_disk,
-    raw_rows,
 )
-from soundpost.library import Copy, Has, Where
+from soundpost.library import Copy, Where
 
 SLACK = 1.0  # seconds: encoders pad, and not every container says how long its last packet is
 _IMAGES: LRUCache[object, AudioInfo | None] = LRUCache(16)
@@ -68,9 +67,9 @@ async def check_changed(ctx: Context[Any], since: float) -> None:
     """Check the files of the changed songs that have another copy to play from."""
 
     def read() -> list[Copy]:
-        by_song = library.copies().subquery("song_id").group_by(SQL("1"))
-        several = [id for (id,) in raw_rows(by_song.having(SQL("COUNT(*) > 1")))]
-        changed = library.copies().where(Has("song", Where("updated_at", "at_least", since)))
-        return changed.where(Where("song_id", "in", several)).all()
+        changed = library.songs().where(Where("updated_at", "at_least", since)).subquery("id")
+        copies = library.copies().where(Where("song_id", "in", changed))
+        several = copies.subquery("song_id").group_by(SQL("1")).having(SQL("COUNT(*) > 1"))
+        return library.copies().where(Where("song_id", "in", several)).all()
 
     await check(ctx, await ctx.store.read(read, slow=True))
