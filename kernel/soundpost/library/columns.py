@@ -266,10 +266,9 @@ _COUNTED = (
     "FROM stored_count WHERE subject = 'song' AND facet = 'credits' "
     "AND key = CAST(artist.id AS TEXT)"
 )
-_HAS_ROLE = (
-    f"EXISTS (SELECT 1 FROM (SELECT role {_ON_ALBUMS} UNION ALL SELECT value {_COUNTED}) AS part "
-    "WHERE role {})"
-)
+# For two `EXISTS` with an `OR` between, PostgreSQL would read both tables whole.
+_PARTS = f"SELECT role {_ON_ALBUMS} UNION ALL SELECT value {_COUNTED}"
+_HAS_ROLE = f"EXISTS (SELECT 1 FROM ({_PARTS}) AS part WHERE role {{}})"
 
 
 def artist_picture(test: str = "TRUE") -> Column:
@@ -342,7 +341,7 @@ SUBJECTS = {
     "artist": Subject(
         name="artist",
         table="artist",
-        is_present=f"(EXISTS (SELECT 1 {_ON_ALBUMS}) OR EXISTS (SELECT 1 {_COUNTED}))",
+        is_present=f"EXISTS ({_PARTS})",
         columns={
             **_marks(),
             **_columns(ArtistRow, "artist"),

@@ -64,6 +64,11 @@ def create_indexes(table: str) -> None:
             sql_rows(f"CREATE OR REPLACE FUNCTION {function} LANGUAGE sql IMMUTABLE")
     for name, definition in _definitions(table).items():
         sql_rows(f"CREATE INDEX IF NOT EXISTS {table}_by_{name} ON {table} {definition}")
+    if table == "song" and not on_sqlite() and current.database.server_version >= 140000:
+        # PostgreSQL has no statistics of a partial index, nor of columns that go together.
+        studied = {"bpm": f"({_BPM})", "composer": f"({_COMPOSER})", "class": ", ".join(CLASS)}
+        for name, what in studied.items():
+            sql_rows(f"CREATE STATISTICS IF NOT EXISTS song_{name} ON {what} FROM song")
     if on_sqlite() and not current.database.table_exists(f"{table}_search"):
         for statement in _search_index(table):
             sql_rows(statement)
