@@ -13,11 +13,12 @@ from soundpost.threads import in_thread
 QUIET_SECONDS = 2.0
 IDLE = 0.02  # of one core
 WORK_SECONDS = 0.5  # of processor time, less than which leaves little behind
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 
-def return_large_blocks() -> None:
-    """Or blocks of up to 32 MiB would be kept, in each thread that had one."""
+def keep_heap_small() -> None:
+    """Or each thread would have a heap of its own, and keep blocks of up to 32 MiB in it."""
+    _in_glibc("mallopt", M_ARENA_MAX, 1)
     _in_glibc("mallopt", M_MMAP_THRESHOLD, 2 * 2**20)
     _in_glibc("mallopt", M_TRIM_THRESHOLD, 4 * 2**20)
 

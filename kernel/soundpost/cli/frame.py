@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import click
 
 from soundpost.errors import SoundpostError
-from soundpost.heap import return_large_blocks
+from soundpost.heap import keep_heap_small
 from soundpost.kernel import Kernel
 from soundpost.redact import RedactingFormatter
 from soundpost_launcher.arguments import data_dir_from
@@ -78,11 +78,11 @@ def run(work: Callable[[Kernel], Awaitable[T]], *, log_level: int, **options: An
             # What is loaded by now stays, so the collector need not walk it again and again.
             linecache.clearcache()  # attrs leaves the source of each method that it writes there
             gc.freeze()
-            return_large_blocks()
             sys.setswitchinterval(GIL_TURN)
             _warn_of_another_database(kernel)
             return await work(kernel)
 
+    keep_heap_small()
     try:
         return asyncio.run(main())
     except SoundpostError as error:

@@ -30,7 +30,7 @@ BATCH_FILES = 1000
 EARLY_BATCH_FILES = 250  # enough for a writer that has nothing else to do
 BATCH_SECONDS = 1.0
 BATCH_PICTURE_BYTES = 16 * 2**20
-LISTING_SECONDS = 0.05
+LISTING_SECONDS = 0.005  # since Python keeps the memory of all that is listed at once
 SHEETS = "sheets"  # among a folder's readers, if any were in use
 UNKNOWN = KnownFolder("", None, 0)
 
