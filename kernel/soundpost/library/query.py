@@ -20,7 +20,7 @@ from soundpost.library.reading import Reading
 from soundpost.library.search import Keyword, parse
 from soundpost.library.statement import Statement
 from soundpost.library.values import Album, Artist, Copy, Page, Paging, Song
-from soundpost.tables import current, on_sqlite, sql_rows, sql_rows_in
+from soundpost.tables import sql_rows, sql_rows_in
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -33,6 +33,13 @@ class _Loader(Generic[T]):
 
     fields: tuple[str, ...]
     make: Callable[..., T]
+
+
+class _Slotted(peewee.SQL):
+    """SQL with `?` for each value, however the query around it spells that."""
+
+    def __sql__(self, ctx: Any) -> Any:
+        return ctx.sql(peewee.SQL(self.sql.replace("?", ctx.state.param), self.params))
 
 
 @attrs.frozen
@@ -181,10 +188,8 @@ class Selection(Generic[T]):
             for name in fields
         ]
         source, conditions = statement.clauses()
-        if not on_sqlite():
-            conditions = conditions.replace("?", current.database.param)
         query = peewee.Select([peewee.SQL(source)], list(map(peewee.SQL, columns)))
-        return query.where(peewee.SQL(conditions, statement.values))
+        return query.where(_Slotted(conditions, statement.values))
 
     def _statement(self, criteria: Sequence[Criterion]) -> Statement:
         return Statement(self._subject.name, self.viewer, criteria, self._with_missing)
