@@ -7,10 +7,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from soundpost import display_path, fold
 from soundpost.library import Copy
-from soundpost_plugins.orchestrator.api import version_marks
 from soundpost_plugins.scanner import fields, repository
 from soundpost_plugins.scanner.layout import comparable
-from soundpost_plugins.scanner.pairing import SAME_LENGTH
+from soundpost_plugins.scanner.pairing import SAME_LENGTH, version
 from soundpost_plugins.scanner.repository import Stored
 from soundpost_plugins.scanner.swaps import REPLACED
 from soundpost_plugins.scanner.titles import file_title
@@ -29,10 +28,9 @@ def converted(gone: Sequence[Stored]) -> list[Pair]:
     # A track of a CD image has stored the `tag_id` of the whole image.
     olds = _unambiguous(gone, lambda old: fields.tag_id(old._asdict()))
     news = _unambiguous(repository.present_with("tag_id", olds), lambda new: new.tag_id)
-    namesakes = [(olds[mark], new) for mark, new in news.items()]
+    namesakes = list(filter(_are_one_version, ((olds[mark], new) for mark, new in news.items())))
     singles = [*filter(_have_telling_names, namesakes), *_side_by_side(gone)]
-    pairs = [*filter(_is_conversion, singles), *_whole_albums(namesakes, gone)]
-    return [(old, new) for old, new in pairs if _version(old) == _version(new)]
+    return [*filter(_is_conversion, singles), *_whole_albums(namesakes, gone)]
 
 
 def _unambiguous(copies: Iterable[Stored], mark_of: Callable[[Stored], str]) -> dict[str, Stored]:
@@ -40,6 +38,10 @@ def _unambiguous(copies: Iterable[Stored], mark_of: Callable[[Stored], str]) -> 
     for copy in copies:
         having[mark_of(copy)].append(copy)
     return {mark: found[0] for mark, found in having.items() if len(found) == 1}
+
+
+def _are_one_version(pair: Pair) -> bool:
+    return len({version(copy.path, copy._asdict()) for copy in pair}) == 1
 
 
 def _whole_albums(namesakes: Sequence[Pair], gone: Sequence[Stored]) -> Iterator[Pair]:
@@ -52,14 +54,6 @@ def _whole_albums(namesakes: Sequence[Pair], gone: Sequence[Stored]) -> Iterator
         titles = {re.sub(r"\d", "", old.tag_title) for old, _ in pairs}  # `Track 01` is no title
         if len(titles) >= FEWEST_TITLES and 2 * len(pairs) > sizes[folder]:
             yield from pairs
-
-
-def _version(copy: Stored) -> set[str]:
-    """A karaoke album may have all the names of the real one, and say so in only one place."""
-    [loaded] = repository.FILES.load([copy.id])
-    said = [display_path(copy.path), copy.tag_title, copy.artist, copy.album]
-    said += (str(loaded.fields.get(name, "")) for name in _OF_VERSION)
-    return version_marks(" ".join(said))
 
 
 def _have_telling_names(pair: Pair) -> bool:

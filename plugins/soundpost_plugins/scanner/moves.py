@@ -10,7 +10,14 @@ from typing import Any
 from soundpost import Store, in_thread
 from soundpost_plugins.scanner import repository
 from soundpost_plugins.scanner.layout import Layout, comparable, names_in
-from soundpost_plugins.scanner.pairing import MatchKey, Pairing, Values, has_content_id, identity
+from soundpost_plugins.scanner.pairing import (
+    MatchKey,
+    Pairing,
+    Values,
+    has_content_id,
+    identity,
+    version,
+)
 from soundpost_plugins.scanner.repository import Stored
 
 
@@ -24,7 +31,7 @@ def _keys(path: str, copy: Values) -> list[MatchKey | None]:
         (audio, tags, name) if audio or tags else None,
         (audio, tags) if audio and tags else None,
         (stem,),  # the same place and name in another format
-        (tags,) if tags else None,
+        (tags, version(path, copy)) if tags else None,
         (audio, name) if audio else None,
         (copy["file_size"], copy["modified_ns"], audio),  # a plain rename
         (audio, round(copy["duration"])) if audio else None,  # moved and retagged

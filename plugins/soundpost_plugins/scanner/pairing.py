@@ -1,14 +1,19 @@
 """Pairing files with old copies by what they have in common, the surest key first."""
 
+import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
+from soundpost import display_path
+from soundpost_plugins.orchestrator.api import version_marks
 from soundpost_plugins.scanner.repository import Stored
 
 MatchKey = tuple[object, ...]
 Values = Mapping[str, Any]
 SAME_LENGTH = 3  # seconds by which two rips of one track may differ
+_marks = lru_cache(maxsize=256)(version_marks)  # an album's tracks repeat most of their names
 
 
 def has_content_id(copy: Values) -> bool:
@@ -20,6 +25,17 @@ def identity(copy: Values) -> MatchKey:
     if has_content_id(copy):
         return copy["audio_id"], copy["tag_id"]
     return copy["file_size"], copy["modified_ns"]
+
+
+def version(path: str, copy: Values) -> frozenset[str]:
+    """What tells a karaoke file, say, from a namesake: a word of its path, or a further tag."""
+    folder, name = os.path.split(display_path(path))
+    title, artist, album, *further = (
+        _marks(copy.get(field, ""))
+        for field in ("tag_title", "artist", "album", "subtitle", "album_version")
+    )
+    of_path = (_marks(folder) | _marks(name) - title) - artist - album
+    return frozenset(of_path.union(*further))
 
 
 def is_another_recording(old: Stored, new: Values, *, is_whole_song: bool) -> bool:

@@ -64,6 +64,8 @@ class Stored(NamedTuple):
     disc: int
     track: int
     explicit: str
+    subtitle: str
+    album_version: str
     folder_cover: str
     has_lyric_file: bool
     audio_id: str

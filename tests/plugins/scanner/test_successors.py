@@ -72,20 +72,23 @@ async def test_files_that_are_converted_before_the_old_go(
     ("folder", "tags", "follows"),
     [
         ("Band/Album/converted", {}, True),
+        ("Band/Album (FLAC version, stereo)", {}, True),
         ("Band/Album (Instrumental)", {}, False),
         ("Karaoke/Album", {}, False),
         ("Band/伴奏", {}, False),
         ("FLAC", {"albumversion": "Mono"}, False),
     ],
-    ids=range(5),
+    ids=range(6),
 )
+@pytest.mark.parametrize("is_seen_first", [True, False], ids=["then", "at once"])
 async def test_an_album_does_not_follow_another_version_with_its_names(
-    serve_music, music, folder, tags, follows
+    serve_music, music, folder, tags, follows, is_seen_first
 ):
     album(old := music / "Band/Album")
     ids = set((await column(server := await serve_music(), "id")).values())
     album(music / folder, "flac", seed=4, **tags)
-    await server.scan()
+    if is_seen_first:
+        await server.scan()
     for path in old.glob("*.mp3"):
         path.unlink()
     await server.scan()
@@ -132,6 +135,7 @@ async def after_converting(serve_music, music, old, tags, new, changes):
         ("Old/a.flac", SINGLE, "New/a.opus"),
         ("Old/01 Ebb.mp3", SINGLE, "New/Band - Ebb.flac"),
         ("Old/a.flac", SINGLE, "Old/Band/Album (MP3 320)/a.mp3"),
+        ("Old/a.flac", SINGLE | {"album": "Live"}, "New/Live/a.mp3"),
         ("Old/a.wav", {}, "Old/a.m4a"),
         ("Old/track01.flac", NAMELESS, "Old/track01.mp3"),
     ],
@@ -152,6 +156,7 @@ async def test_a_single_song_follows_its_conversion(serve_music, music, old, tag
         ("Old/Ebb.flac", SINGLE, "Old/Instrumental/Ebb.mp3", {}),
         ("Old/Album (mono)/Ebb.flac", SINGLE, "Old/Album/Ebb.mp3", {}),
         ("Old/Ebb.flac", SINGLE, "Demos/Ebb.mp3", {}),
+        ("Old/a.flac", SINGLE | {"title": "Karaoke Queen"}, "Karaoke/a.mp3", {}),
         ("Old/a.flac", SINGLE, "New/a.flac", {}),
         ("Old/a.wav", {}, "New/a.mp3", {}),
         ("Old/track01.flac", NAMELESS, "New/track01.mp3", {}),

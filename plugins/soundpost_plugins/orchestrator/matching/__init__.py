@@ -34,7 +34,7 @@ __all__ = ["Comparison", "Recording", "Verdict", "compare", "rank", "search_text
 
 
 def version_marks(text: str) -> set[str]:
-    """The kinds of version that a text mentions, such as `live` or `instrumental`."""
+    """The kinds of version that a name claims, such as `live`. `Deluxe Version` is none."""
     from soundpost_plugins.orchestrator.matching import versions
 
-    return versions.marks(text)
+    return versions.album_marks(text)
