@@ -60,6 +60,9 @@ def install(purpose: str, projects: "list[str]") -> None:
         pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
         if subprocess.call([*pip, *(f"--editable={project}" for project in projects)], cwd=ROOT):
             sys.exit("The installation failed; pip's message is above.")
+        for other in ENVIRONMENT.glob("installed-for-*"):
+            if other.read_text() != wanted:  # or going back to that checkout would install nothing
+                other.unlink()
         stamp.write_text(wanted)
 
 

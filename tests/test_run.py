@@ -34,3 +34,10 @@ def test_commands_that_start_together_install_one_after_the_other(start, tmp_pat
 def test_serving_installs_nothing_under_the_tests(start, tmp_path):
     assert (start("test").wait(), start("serve").wait()) == (0, 0)
     assert (tmp_path / "asked").read_text().split() == ["begin", "end"]
+
+
+def test_going_back_to_an_earlier_manifest_installs_it_again(start, tmp_path):
+    for manifest, command in [("one", "test"), ("another", "serve"), ("one", "serve")]:
+        (tmp_path / "pyproject.toml").write_text(manifest)
+        assert start(command).wait() == 0
+    assert (tmp_path / "asked").read_text().count("end") == 3
