@@ -3,6 +3,7 @@
 A token's header is never read, so it cannot choose how it is checked.
 """
 
+import hmac
 from hashlib import sha256
 from typing import Any
 
@@ -18,7 +19,8 @@ def signed(claims: dict[str, Any], key: str) -> str:
 
 
 def is_signed_with(token: str, key: str) -> bool:
-    return _signer(key).validate(token)
+    """`Signer.validate` would pass over junk in the signature, which gives a token many forms."""
+    return hmac.compare_digest(_signer(key).sign(token.rpartition(".")[0]), token.encode())
 
 
 def unverified_claims(token: str) -> dict[str, Any]:

@@ -129,8 +129,8 @@ def _holder(token: str) -> _Holder:
 
 def _verify(token: str, kind: str) -> tuple[AccountRow, TokenRow]:
     claims = jwts.unverified_claims(token) if token.isascii() else {}
-    token_id = str(claims.get("jti", ""))  # its row says whose key has to fit
-    row = repository.token(token_id, kind) if token_id.isalnum() else None
+    id = claims.get("jti")  # its row says whose key has to fit
+    row = repository.token(id, kind) if isinstance(id, str) and id.isalnum() else None
     account = repository.account(row.user_id) if row else None
     if not (row and account and jwts.is_signed_with(token, account.signing_key)):
         raise Unauthorized(f"This is not a valid {kind} token, or it has expired or been revoked")

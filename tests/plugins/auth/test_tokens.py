@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import time
 from datetime import datetime
 
@@ -168,3 +169,14 @@ async def test_an_expired_token_is_refused_unlisted_and_purged(server, start_ser
     await server.close()
     again = await start_server(data_dir=server.data_dir)
     await until(lambda: again.ctx.store.read(lambda: TokenRow.select().count() == 3))
+
+
+@pytest.mark.parametrize("tail", ["!!!!", "=", "====junk"])
+async def test_a_token_has_only_one_spelling(server, token, accepts, tail):
+    assert await accepts(server, token)
+    assert not await accepts(server, token + tail)
+
+
+async def test_a_token_whose_id_is_deeply_nested_is_refused(server):
+    claims = base64.urlsafe_b64encode(b'{"jti": %b}' % (b"[" * 1000 + b"]" * 1000)).decode()
+    assert "not a valid" in (await refresh(server, f"e30.{claims}.x", 401))["error"]
