@@ -1,6 +1,7 @@
 """What an administrator lets a user see."""
 
 import os
+from pathlib import PurePath
 from typing import Any
 
 import attrs
@@ -9,6 +10,7 @@ from attrs import frozen
 
 from soundpost.library.criteria import AllOf, AnyOf, Criterion, Has, InScope, Where
 from soundpost.library.criteria_json import lasting_criterion_from_json
+from soundpost.library.folders import in_folder
 from soundpost.library.names import name_digest
 
 BY_ADDRESS = "url"
@@ -18,8 +20,8 @@ BY_ADDRESS = "url"
 class Limits:
     """Which songs exist for a user. None sets no limit, and an empty list allows nothing.
 
-    `folders` are music folders. `sources` are plugins, and `url` for what was added by its
-    address. `filter` is a criterion as JSON.
+    `folders` are music folders, or lie inside those. `sources` are plugins, and `url` for what was
+    added by its address. `filter` is a criterion as JSON.
     """
 
     refuses_unknown_keys = True
@@ -28,8 +30,11 @@ class Limits:
     sources: list[str] | None = None
     filter: dict[str, Any] | None = None
 
-    def allow_folder(self, root: bytes) -> bool:
-        return self.folders is None or os.fsdecode(root) in self.folders
+    def folders_in(self, root: bytes) -> list[str]:
+        """As much of a music folder as is allowed: itself, some folders inside it, or nothing."""
+        if self.folders is None:
+            return [os.fsdecode(root)]
+        return [folder for folder in self.folders if root in _at_or_above(folder)]
 
     def allow_source(self, plugin: str) -> bool:
         """`plugin` is blank for an address."""
@@ -51,10 +56,9 @@ class Limits:
 
     def of_copies(self) -> Criterion:
         local, remote = Where("root", "is_set"), Where("root", "is", b"")
-        roots = list(map(os.fsencode, self.folders or ()))
         plugins = ["" if name == BY_ADDRESS else name for name in self.sources or ()]
         return AnyOf(
-            local if self.folders is None else Where("root", "in", roots),
+            local if self.folders is None else AnyOf(*map(_files_of, self.folders)),
             remote if self.sources is None else remote & Where("plugin", "in", plugins),
         )
 
@@ -64,3 +68,14 @@ class Limits:
         if self.folders is not None or self.sources is not None:
             criteria.append(Has("copy", Where("status", "is", "own") & self.of_copies()))
         return AllOf(*criteria)
+
+
+def _files_of(folder: str) -> Criterion:
+    """Without those of a link in it that is a music folder of its own."""
+    itself, *above = _at_or_above(folder)
+    return Where("root", "is", itself) | (Where("root", "in", above) & in_folder(folder))
+
+
+def _at_or_above(folder: str) -> list[bytes]:
+    path = PurePath(folder)
+    return list(map(bytes, (path, *path.parents)))

@@ -41,7 +41,7 @@ def _with_rights(function: F) -> F:
             multiple=True,
             help="What a member may also do. Repeat it for several.",
         ),
-        click.option("--folder", multiple=True, help="A music folder to see, or all or none."),
+        click.option("--folder", multiple=True, help="A folder to see, or all or none."),
         click.option("--source", multiple=True, help="A source to see, or url, all or none."),
         click.option("--filter", help="What songs must pass: JSON, not-explicit or none."),
         click.option("--password", is_flag=True, help="Ask for one, or read standard input."),

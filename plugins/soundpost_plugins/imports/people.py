@@ -85,7 +85,7 @@ class People:
             self._run.report.leave(
                 f"the right of {cleaning.text(person.name)} to see "
                 f"{cleaning.text(folders.get(key, key))}, which is no music folder of its own "
-                "here (make it one, and allow it under Manage › People)"
+                "here (allow it under Manage › People)"
             )
         allowed = {str(root) for own in roots.values() for root in own}
         return Limits(folders=sorted(allowed), sources=["url"])

@@ -88,7 +88,7 @@ def songs_of(user):
     kept, limits = library.kept_for(song["id"] for song in songs), user.limits
     for song in songs:
         its = [each for each in copies if each["song_id"] == song["id"]]
-        its = [each for each in its if not each["root"] or limits.allow_folder(each["root"])]
+        its = [each for each in its if not each["root"] or limits.folders_in(each["root"])]
         song["roots"] = {each["root"] for each in its}
         song["paths"] = [each["file_path"] for each in its]
         song["genres"] = set(map(library.tag_key, song["genre"].split("; ")))

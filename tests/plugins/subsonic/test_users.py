@@ -53,3 +53,37 @@ async def test_an_app_password_does_not_lead_to_an_administrators_password(bare)
     assert "last administrator" in (await owner.error("deleteUser", username=USERNAME))["message"]
     await owner("createUser", **new)
     assert (await bare("getUser", username="Mia"))["adminRole"]
+
+
+async def test_a_limit_to_a_folder_inside_a_music_folder(serve_music, music, connect):
+    for seed, path in enumerate(["Kids/a", "Kids/Tales/CD1/b", "Kids 2/c", "Kidsgrove/d", "e"]):
+        make_audio(music / f"{path}.mp3", seed=seed)
+    app = await connect(server := await serve_music())
+    limits = {"folders": [f"{music}/Kidsgrove/../Kids/"]}
+    await server.call(
+        "POST /users", {"name": "Kit", "password": "kit", "limits": limits}, status=201
+    )
+    kit = app.using(u="Kit", p="kit")
+    [whole] = column((await kit("getMusicFolders"))["musicFolder"], "id")
+    assert column((await kit("getIndexes"))["index"][0]["artist"], "name") == ["Kids"]
+    await app("updateUser", username="Kit", musicFolderId=whole)  # as it was shown
+    assert (await server.call("GET /users/2"))["limits"]["folders"] == [f"{music}/Kids"]
+
+    (music / "Kids/a.mp3").rename(music / "a.mp3")
+    (music / "e.mp3").rename(music / "Kids/e.mp3")
+    await server.scan()
+    assert set("abcde").intersection(await kit.ids()) == {"b", "e"}
+    assert await kit.code("stream", id=(await app.ids())["a"]) == 70
+    wrong = {"limits": {"folders": [f"{music}/Kdis"]}}
+    refusal = await server.call("PUT /users/2", wrong, status=400)
+    assert refusal["error"].endswith(f"nor a folder in one. They are: {music}.")
+
+
+async def test_a_linked_music_folder_is_no_part_of_the_one_around_it(serve_music, music, connect):
+    make_audio(music / "open.mp3")
+    (music / "link").symlink_to(make_audio(music.parent / "own/private.mp3", seed=1).parent)
+    server = await serve_music(settings={"scanner.folders": [str(music), str(music / "link")]})
+    await server.as_user("Kit", password="kit", limits={"folders": [str(music)]})
+    app = await connect(server)
+    assert set(await app.ids()) > {"open", "private"}
+    assert {"open", "private"}.intersection(await app.using(u="Kit", p="kit").ids()) == {"open"}

@@ -6,12 +6,15 @@ from support.browser import PHONE, button, choose, expect_playing, sign_in
 
 async def test_a_child_is_invited_joins_and_only_listens(serve_music, album, music, browser):
     browser.expect_status(404)
-    make_audio(music / "rude.flac", title="Rude", itunesadvisory="1")
+    make_audio(music / "Tides/rude.flac", title="Rude", itunesadvisory="1")
+    make_audio(music / "elsewhere.flac", seed=1, title="Elsewhere")
     server = await serve_music()
     owner = await browser.open(server, "#/manage/people")
     await button(owner, "Invite someone").click()
     await owner.get_by_label("Role", exact=True).select_option("guest")
     await owner.get_by_label("Every source").uncheck()
+    await owner.get_by_label("Every music folder").uncheck()
+    await owner.get_by_label("Folders inside those").fill(f" {music}/Tides/\n\n")
     await owner.get_by_label("Filter", exact=True).select_option("clean")
     await button(owner, "Make a link").click()
     link = await owner.get_by_label("Link", exact=True).input_value()
@@ -25,7 +28,8 @@ async def test_a_child_is_invited_joins_and_only_listens(serve_music, album, mus
     await menu.get_by_role("link", name="Songs").click()
     await page.get_by_text("Ebb").first.dblclick()
     await expect_playing(page, "Ebb")
-    await expect(page.get_by_text("Rude")).to_have_count(0)
+    for hidden in ("Rude", "Elsewhere"):
+        await expect(page.get_by_text(hidden)).to_have_count(0)
     for name in ("Manage", "Sources"):
         await expect(menu.get_by_role("link", name=name)).to_have_count(0)
     above, below = [await menu.get_by_text(n).bounding_box() for n in ("Folders", "Favorites")]
@@ -39,12 +43,16 @@ async def test_a_child_is_invited_joins_and_only_listens(serve_music, album, mus
     await expect(menu).to_be_visible()
 
     await owner.reload()
-    await expect(owner.get_by_text("Guest · no sources · nothing explicit")).to_be_visible()
+    await expect(
+        owner.get_by_text("Guest · 1 folder · no sources · nothing explicit")
+    ).to_be_visible()
     await button(owner, "Edit Kit").click()
     await owner.get_by_label("Role", exact=True).select_option("member")
     await owner.get_by_label("May share").check()
     await button(owner, "Save").click()
-    await expect(owner.get_by_text("Member · may share · no sources · nothing")).to_be_visible()
+    await expect(
+        owner.get_by_text("Member · may share · 1 folder · no sources · nothing")
+    ).to_be_visible()
     await button(owner, "Remove Kit").click()
     await expect(owner.get_by_role("dialog")).to_contain_text("Their playlists")
     await button(owner.get_by_role("dialog"), "Remove").click()

@@ -35,7 +35,7 @@ export function rightsFields(choices, { role, permissions, limits } = NEW) {
   const chosen = h("select", { value: role, onchange: show, "aria-label": t("Role") }, options);
   const meaning = h("span");
   const allowed = ticks(Object.keys(PERMISSIONS), permissions, (each) => PERMISSIONS[each]);
-  const folders = someOf(t("Every music folder"), choices.folders, limits.folders, (path) => path);
+  const folders = folderFields(choices.folders, limits.folders);
   const sources = someOf(t("Every source"), choices.sources, limits.sources, (name) =>
     name === "url" ? t("Songs and radios added by address") : name,
   );
@@ -71,13 +71,26 @@ function ticks(values, ticked, nameOf) {
   };
 }
 
-function someOf(label, known, ticked, nameOf) {
+function someOf(label, known, ticked, nameOf, further) {
   const some = ticks([...new Set([...known, ...(ticked ?? [])])], ticked ?? [], nameOf);
+  if (further) some.element.append(further);
   const show = () => Object.assign(some.element, { hidden: every.checked });
   const every = checkbox({ checked: !ticked, onchange: show });
   return {
     element: h(".ticks", checkField(label, every), show()),
     read: () => (every.checked ? null : some.read()),
+  };
+}
+
+function folderFields(known, ticked) {
+  const placeholder = `${known[0] ?? ""}/…`;
+  const typed = h("textarea.path", { placeholder, rows: 2, spellcheck: false });
+  const inside = field(t("Folders inside those"), typed, t("One whole path on each line."));
+  const some = someOf(t("Every music folder"), known, ticked, (path) => path, inside);
+  const paths = () => typed.value.split("\n").map((line) => line.trim());
+  return {
+    element: some.element,
+    read: () => some.read()?.concat(paths().filter(Boolean)) ?? null,
   };
 }
 

@@ -32,7 +32,7 @@ async def music_folders(call: Call, user: User | None = None) -> dict[int, bytes
 
     def read() -> list[bytes]:
         local = list(library.roots(user.viewer)) if chosen is None else chosen
-        return [*filter(user.limits.allow_folder, local), *[b""] * has_remote_songs(user.viewer)]
+        return [*filter(user.limits.folders_in, local), *[b""] * has_remote_songs(user.viewer)]
 
     return {ids.music_folder_id(root): root for root in await call.read(read)}
 

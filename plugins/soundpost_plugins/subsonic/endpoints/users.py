@@ -65,7 +65,7 @@ async def _rights(call: Call, user: User) -> dict[str, Any]:
 
 
 async def _limits(call: Call, limits: Limits) -> Limits:
-    """Remote songs are one music folder to an app, so a choice among their sources is kept."""
+    """An app knows only whole music folders, so a choice of sources or sub-folders is kept."""
     if not (wanted := {ids.number_in(id, "music folder") for id in call.each("musicFolderId")}):
         return limits
     folders = await music_folders(call)
@@ -75,7 +75,8 @@ async def _limits(call: Call, limits: Limits) -> Limits:
     if roots >= every - {b""} and limits.folders is None:
         local = None  # apps send back what they were shown, which must not shut out later folders
     else:
-        local = [os.fsdecode(root) for root in roots if root]
+        parts = (limits.folders_in(root) or [os.fsdecode(root)] for root in roots if root)
+        local = [folder for part in parts for folder in part]
     if b"" in roots:
         return attrs.evolve(limits, folders=local, sources=limits.sources or None)
     is_left_out = b"" in every or local is not None
