@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -19,8 +20,10 @@ ENTRIES_AT_ONCE = 8  # of one folder
 MOST_IDLE = 8  # threads, since starting one costs more than most calls do
 PATIENCE = 0.003  # seconds after which calls no longer wait for the one before them
 MOMENT = 0.001  # seconds in which most calls end
+IN_VAIN = 0.2  # the most of its time that the loop waits for calls that then go on
 
 _idle: list[Inbox] = []
+_waits_again_at = 0.0
 
 
 def in_own_thread(function: Callable[[], T]) -> Future[T]:
@@ -52,8 +55,12 @@ def _call(outcome: Future[T], function: Callable[[], T]) -> None:
 
 def ends_in_a_moment(work: Future[Any]) -> bool:
     """Hold the event loop for that long. If it went on, the two would only fight over the GIL."""
-    with suppress(TimeoutError):
-        work.exception(MOMENT)
+    global _waits_again_at
+    if (began := time.monotonic()) >= _waits_again_at:
+        try:
+            work.exception(MOMENT)
+        except TimeoutError:  # as on a slow disk
+            _waits_again_at = began + (time.monotonic() - began) / IN_VAIN
     return work.done()
 
 
