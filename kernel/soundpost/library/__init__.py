@@ -24,7 +24,7 @@ from soundpost.library.dividing import (
     track_at,
 )
 from soundpost.library.fields import FIELDS, Field, fields_that_are
-from soundpost.library.folders import FolderTree, in_folder, roots, subfolders
+from soundpost.library.folders import FolderTree, roots, subfolders
 from soundpost.library.grouping import UNKNOWN_ARTIST, VARIOUS_ARTISTS
 from soundpost.library.indexes import BY_ALBUM
 from soundpost.library.listening import (
@@ -139,7 +139,6 @@ __all__ = [
     "forget_plays",
     "has_words",
     "hidden_covers",
-    "in_folder",
     "in_folder_order",
     "is_book_file",
     "keep_for",

@@ -6,16 +6,8 @@ from unicodedata import normalize
 
 from soundpost.library.counting import SEPARATOR, folder_key
 from soundpost.library.counts import ENDLESS, Counts
-from soundpost.library.criteria import Criterion, Viewer, Where
+from soundpost.library.criteria import Viewer, Where
 from soundpost.text import display_path
-
-
-def in_folder(path: str) -> Criterion:
-    """The copies whose albums' folders are this one on disk, or inside it at any depth."""
-    start = os.fsencode(os.path.join(path, ""))
-    past_last = start[:-1] + bytes([start[-1] + 1])
-    below = Where("folder", "at_least", start) & Where("folder", "below", past_last)
-    return Where("folder", "is", os.fsencode(path)) | below
 
 
 def subfolders(viewer: Viewer, folder: bytes, most: int = ENDLESS) -> dict[bytes, int]:

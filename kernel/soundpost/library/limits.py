@@ -10,7 +10,6 @@ from attrs import frozen
 
 from soundpost.library.criteria import AllOf, AnyOf, Criterion, Has, InScope, Where
 from soundpost.library.criteria_json import lasting_criterion_from_json
-from soundpost.library.folders import in_folder
 from soundpost.library.names import name_digest
 
 BY_ADDRESS = "url"
@@ -73,7 +72,15 @@ class Limits:
 def _files_of(folder: str) -> Criterion:
     """Without those of a link in it that is a music folder of its own."""
     itself, *above = _at_or_above(folder)
-    return Where("root", "is", itself) | (Where("root", "in", above) & in_folder(folder))
+    inside = (Where("root", "is", root) & _below(os.path.relpath(itself, root)) for root in above)
+    return AnyOf(Where("root", "is", itself), *inside)
+
+
+def _below(folder: bytes) -> Criterion:
+    """By a file's own path, since its `folder` is its album's, which may hold several discs."""
+    start = os.path.join(folder, b"")
+    past_last = start[:-1] + bytes([start[-1] + 1])
+    return Where("relative_path", "at_least", start) & Where("relative_path", "below", past_last)
 
 
 def _at_or_above(folder: str) -> list[bytes]:

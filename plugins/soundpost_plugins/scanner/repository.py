@@ -119,10 +119,18 @@ def present_with(column: str, values: Iterable[Any]) -> list[Stored]:
     return copies_with(column, set(filter(None, values)), own)
 
 
+def _files_below(path: str) -> Selection[Copy]:
+    """Those of a folder, at any depth."""
+    start = os.fsencode(os.path.join(path, ""))
+    past_last = start[:-1] + bytes([start[-1] + 1])
+    below = Where("folder", "at_least", start) & Where("folder", "below", past_last)
+    return FILES.where(Where("folder", "is", os.fsencode(path)) | below)
+
+
 def known_folders(scope: Collection[str]) -> dict[str, KnownFolder]:
     """Every folder that has files, missing ones included, within `scope` if there is one."""
     present: dict[bytes, int] = {}
-    for files in [FILES.where(library.in_folder(path)) for path in scope] or [FILES]:
+    for files in list(map(_files_below, scope)) or [FILES]:
         for folder, missing, count in files.totals(("count", "id"), by=["folder", "missing"]):
             present[folder] = present.get(folder, 0) if missing else count
     rows = raw_rows_in(FolderRow.select(), FolderRow.path, present)
@@ -212,7 +220,7 @@ def files_with(column: str, values: Iterable[Any], last_id: int) -> list[Stored]
 
 def with_songs(paths: Iterable[str]) -> list[str]:
     """Those of the paths that are folders with songs, at any depth."""
-    return [path for path in paths if FILES.where(library.in_folder(path)).count()]
+    return [path for path in paths if _files_below(path).count()]
 
 
 def own_copies(song_ids: Iterable[int]) -> list[tuple[int, int]]:

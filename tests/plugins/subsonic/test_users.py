@@ -79,6 +79,21 @@ async def test_a_limit_to_a_folder_inside_a_music_folder(serve_music, music, con
     assert refusal["error"].endswith(f"nor a folder in one. They are: {music}.")
 
 
+async def test_a_limit_to_one_disc_of_an_album(serve_music, music, connect):
+    for seed, path in enumerate(["Box/CD1/a", "Box/CD10/b", "Set (Disc 1)/c", "Set (Disc 2)/d"]):
+        make_audio(music / f"{path}.mp3", seed=seed, album=path[:3])
+    app = await connect(server := await serve_music())
+    folders = [str(music / "Box/CD1"), str(music / "Set (Disc 2)")]
+    await server.as_user("Kit", password="kit", limits={"folders": folders})
+    kit = app.using(u="Kit", p="kit")
+    assert set("abcd").intersection(await kit.ids()) == {"a", "d"}
+
+    (music / "Box/CD1/a.mp3").rename(music / "Box/CD10/a.mp3")
+    (music / "Box/CD10/b.mp3").rename(music / "Box/CD1/b.mp3")
+    await server.scan()
+    assert set("abcd").intersection(await kit.ids()) == {"b", "d"}
+
+
 async def test_a_linked_music_folder_is_no_part_of_the_one_around_it(serve_music, music, connect):
     make_audio(music / "open.mp3")
     (music / "link").symlink_to(make_audio(music.parent / "own/private.mp3", seed=1).parent)
