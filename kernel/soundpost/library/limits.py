@@ -72,15 +72,13 @@ class Limits:
 def _files_of(folder: str) -> Criterion:
     """Without those of a link in it that is a music folder of its own."""
     itself, *above = _at_or_above(folder)
-    inside = (Where("root", "is", root) & _below(os.path.relpath(itself, root)) for root in above)
+    # By a file's own path, since its `folder` is its album's, which may hold several discs.
+    starts = {root: os.path.join(os.path.relpath(itself, root), b"") for root in above}
+    inside = (
+        Where("root", "is", root) & Where("relative_path", "starts_with", start)
+        for root, start in starts.items()
+    )
     return AnyOf(Where("root", "is", itself), *inside)
-
-
-def _below(folder: bytes) -> Criterion:
-    """By a file's own path, since its `folder` is its album's, which may hold several discs."""
-    start = os.path.join(folder, b"")
-    past_last = start[:-1] + bytes([start[-1] + 1])
-    return Where("relative_path", "at_least", start) & Where("relative_path", "below", past_last)
 
 
 def _at_or_above(folder: str) -> list[bytes]:

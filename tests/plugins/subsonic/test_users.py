@@ -80,16 +80,16 @@ async def test_a_limit_to_a_folder_inside_a_music_folder(serve_music, music, con
 
 
 async def test_a_limit_to_one_disc_of_an_album(serve_music, music, connect):
-    for seed, path in enumerate(["Box/CD1/a", "Box/CD10/b", "Set (Disc 1)/c", "Set (Disc 2)/d"]):
+    for seed, path in enumerate(["Böx/CD1/a", "Böx/CD10/b", "Set (Disc 1)/c", "Set (Disc 2)/d"]):
         make_audio(music / f"{path}.mp3", seed=seed, album=path[:3])
     app = await connect(server := await serve_music())
-    folders = [str(music / "Box/CD1"), str(music / "Set (Disc 2)")]
+    folders = [str(music / "Böx/CD1"), str(music / "Set (Disc 2)")]
     await server.as_user("Kit", password="kit", limits={"folders": folders})
     kit = app.using(u="Kit", p="kit")
     assert set("abcd").intersection(await kit.ids()) == {"a", "d"}
 
-    (music / "Box/CD1/a.mp3").rename(music / "Box/CD10/a.mp3")
-    (music / "Box/CD10/b.mp3").rename(music / "Box/CD1/b.mp3")
+    (music / "Böx/CD1/a.mp3").rename(music / "Böx/CD10/a.mp3")
+    (music / "Böx/CD10/b.mp3").rename(music / "Böx/CD1/b.mp3")
     await server.scan()
     assert set("abcd").intersection(await kit.ids()) == {"b", "d"}
 
